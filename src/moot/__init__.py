@@ -1,0 +1,1 @@
+"""Settle hard-to-reverse engineering decisions before blind judges, on checked evidence."""

@@ -1,0 +1,1 @@
+"""Request in, result out. The only layer that holds both the leaning and the verdict."""

@@ -1,0 +1,1 @@
+"""Ways to reach a model. Each is imported on use: the provider SDKs take seconds to load."""

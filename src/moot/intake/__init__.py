@@ -1,0 +1,1 @@
+"""From what the user typed or pasted to a neutral brief."""

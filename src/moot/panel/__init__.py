@@ -1,0 +1,1 @@
+"""Seats to replies: blind rounds, retries, the budget and the journal."""

@@ -1,0 +1,89 @@
+"""A seat, and what comes of filling it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, TypeVar
+
+from moot.brief import Frozen
+from moot.evidence.globs import matcher
+from moot.evidence.types import Check, Dossier, Evidence
+from moot.panel.reply import Reply
+
+R = TypeVar("R", bound=Reply)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matter:
+    """The part of a prompt that comes first, and is the same for all seats that have it."""
+
+    question: str
+    feature: str
+    constraints: tuple[str, ...]
+    dossier: Dossier
+    withheld: tuple[str, ...] = ()
+
+    def without(self, globs: Sequence[str]) -> "Matter":
+        """For a seat that must not see some files: in the dossier, by tools or through checks."""
+        if not globs:
+            return self
+        hidden = matcher(globs)
+        excerpts = tuple(e for e in self.dossier.excerpts if not hidden(e.path))
+        return replace(self, dossier=Dossier(excerpts=excerpts), withheld=tuple(globs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seat(Generic[R]):
+    """One role in one run. Its fields are all that it may see.
+
+    `template` names a Jinja file beside the subclass's module, rendered from the fields alone.
+    `name` is unique in the run. `bench` is None for the run's main model; a judging seat gives a
+    number, which counts round the judge models.
+    """
+
+    template: ClassVar[str]
+    reply_type: ClassVar[type[Reply]]
+
+    name: str
+    bench: int | None = None
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        """The sets that the reply's `OneOf` and `Each` fields refer to, in this seat's order."""
+        return {}
+
+    def faults(self, reply: R) -> Iterable[str]:
+        """Rules that span fields. Each line goes back to the model for repair."""
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class InformedSeat(Seat[R]):
+    """A seat that gets the dossier and, if its model can call them, the reading tools."""
+
+    matter: Matter
+
+
+@dataclass(frozen=True)
+class Answer(Generic[R]):
+    """A valid reply, with the check of each piece of evidence in it.
+
+    `read` lists the files that the seat opened with a tool. `changed` lists the files that changed
+    while a host's agent held the seat: no other seat can write.
+    """
+
+    seat: str
+    model: str
+    reply: R
+    checks: Mapping[Evidence, Check]
+    read: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+
+    def checked(self, proof: Iterable[Evidence]) -> tuple[Check, ...]:
+        return tuple(self.checks[evidence] for evidence in dict.fromkeys(proof))
+
+
+class Failure(Frozen):
+    """A seat that failed twice."""
+
+    seat: str
+    model: str
+    cause: str

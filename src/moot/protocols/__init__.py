@@ -1,0 +1,1 @@
+"""The five procedures, one package each."""

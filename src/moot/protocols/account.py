@@ -1,0 +1,95 @@
+"""A protocol's result in words, in a shape that every report and record is drawn from.
+
+All text here is plain and untrusted: each renderer escapes it for its own medium.
+"""
+
+from typing import Literal
+
+from moot.brief import Criterion, Frozen
+from moot.evidence.types import Check
+
+Tone = Literal["plain", "good", "bad", "doubt"]
+
+
+class Point(Frozen):
+    """One statement. `label` is a short tag before it; `notes` are lines of detail under it."""
+
+    text: str
+    label: str = ""
+    tone: Tone = "plain"
+    checks: tuple[Check, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Points(Frozen):
+    points: tuple[Point, ...]
+
+
+class Prose(Frozen):
+    text: str
+
+
+class Table(Frozen):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+class Marks(Frozen):
+    """`marks[option][criterion][seat]`, from 0 to 10, and each option's mean total of 100."""
+
+    criteria: tuple[Criterion, ...]
+    marks: dict[str, dict[str, dict[str, int]]]
+    totals: dict[str, float]
+
+
+class Voice(Frozen):
+    """What one seat said. In a thread, `side` puts it on the left or the right."""
+
+    speaker: str
+    stance: str
+    points: tuple[Point, ...]
+    side: Literal["a", "b"] | None = None
+
+
+class Voices(Frozen):
+    layout: Literal["thread", "columns"]
+    voices: tuple[Voice, ...]
+
+
+Block = Points | Prose | Table | Marks | Voices
+
+
+class Section(Frozen):
+    """The one-screen report and a pull request comment hold the `summary` sections only."""
+
+    title: str
+    block: Block
+    summary: bool = True
+
+
+class Grounds(Frozen):
+    """What a record says if this option is chosen.
+
+    The checks in `reasons` whose evidence is marked `premise` are what `moot adr check` watches.
+    """
+
+    reasons: tuple[Point, ...] = ()
+    against: tuple[Point, ...] = ()
+
+
+class Account(Frozen):
+    """`alerts` come before the headline. `reached_by` is one sentence.
+
+    `grounds` has an entry for all that the user could choose: each option, hybrid or proposal.
+    `positions` maps a stable name to each vote, mark and ruling, to compare two runs.
+    """
+
+    headline: str
+    tone: Tone
+    reached_by: str
+    alerts: tuple[str, ...] = ()
+    sections: tuple[Section, ...] = ()
+    grounds: dict[str, Grounds] = {}
+    dissent: tuple[Point, ...] = ()
+    reopen_if: tuple[str, ...] = ()
+    positions: dict[str, str] = {}

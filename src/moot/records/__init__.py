@@ -1,0 +1,1 @@
+"""Architecture decision records: reading, writing and checking them."""

@@ -1,0 +1,69 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Read before HOME moves, so that the test model is downloaded once and not once per test.
+HUB_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+PROVIDERS = re.compile(
+    r"(MOOT|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA|CODEX|CLAUDE|XDG|GIT)_.*|HF_TOKEN"
+    r"|NO_COLOR|FORCE_COLOR"
+)
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """No test sees the user's keys, settings or runs."""
+    for name in list(os.environ):
+        if PROVIDERS.fullmatch(name):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("MOOT_HOME", str(home / "moot"))
+    monkeypatch.setenv("HF_HOME", HUB_CACHE)
+    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    return home
+
+
+@pytest.fixture
+def git():
+    def run(root, *arguments):
+        who = ["-c", "user.name=moot tests", "-c", "user.email=tests@example.com"]
+        command = ["git", *who, "-C", str(root), *arguments]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    return run
+
+
+@pytest.fixture
+def make_repo(tmp_path, git):
+    """`make_repo({"a.py": "x = 1"})` is a git repository with one commit."""
+
+    def make(files, name="repo", commit=True):
+        root = tmp_path / name
+        root.mkdir(exist_ok=True)
+        for path, content in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+        git(root, "init", "-q")
+        if commit:
+            git(root, "add", "-A")
+            git(root, "commit", "-q", "--allow-empty", "-m", "Start")
+        return root
+
+    return make
+
+
+@pytest.fixture
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public test data is not beside this checkout")
+    return folder
