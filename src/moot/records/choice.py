@@ -1,0 +1,58 @@
+"""Which of a record's options its outcome names."""
+
+import re
+from collections.abc import Sequence
+
+from moot.text import fold
+
+_LEAD = re.compile(
+    r"\b(?:(?:chosen|selected|preferred) (?:option|alternative|solution)s?|opci[oó]n elegida"
+    r"|we (?:chose|choose|(?:have )?(?:chosen|selected|picked)))\b(?: is\b)?\s*:?\s*",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"\b(?:because|since|porque)\b|[.!](?:\s+[A-Z]|$)")
+_QUOTED = re.compile(r"""^["“'‘](.+?)[,.]?["”'’](?:[,.;:]|\s+(?!and\b|or\b)[a-z(]|\s*$)""")
+_BLEND = re.compile(r"(?:an? )?(?:mix|mixture|hybrid|combination|blend|both|none)\b", re.IGNORECASE)
+_BY_LABEL = re.compile(r"\b(?:option|alternative|opcion) #?(\d{1,2}|[a-h])\b")
+_FILLER = frozenset({"a", "an", "the", "use", "using", "of", "to", "in", "for", "and", "we", "as"})
+
+
+def chosen_option(outcome: str, names: Sequence[str], descriptions: Sequence[str]) -> int | None:
+    """None if the outcome names no option, or could as well mean two."""
+    lead = _LEAD.search(outcome)
+    said = outcome[lead.end() if lead else 0 :].strip()
+    verbatim = [i for i, name in enumerate(names) if said.startswith(f'"{name}"')]
+    if verbatim:
+        return max(verbatim, key=lambda i: len(names[i]))
+    said = said.partition("\n")[0][:600]
+    if not names or _BLEND.match(said):
+        return None
+    quoted = _QUOTED.match(said)
+    phrase = quoted[1] if quoted else _REASON.split(said)[0]
+    if label := _BY_LABEL.search(fold(phrase)):
+        index = int(label[1]) - 1 if label[1].isdigit() else ord(label[1]) - ord("a")
+        if 0 <= index < len(names):
+            return index
+    scores = [
+        max(_likeness(phrase, name), 0.9 * _likeness(phrase, f"{name} {description[:200]}"))
+        for name, description in zip(names, descriptions, strict=True)
+    ]
+    best, second = sorted([*scores, 0.0], reverse=True)[:2]
+    return scores.index(best) if best >= 0.5 and best > second else None
+
+
+def _words(text: str) -> list[str]:
+    words = re.findall(r"[^\W_]+[+#]*|[#%*]", fold(text))
+    return [word.removesuffix("s")[:7] for word in words if word not in _FILLER] or words
+
+
+def _likeness(phrase: str, name: str) -> float:
+    """Mostly, how much of the shorter is in the longer: outcomes shorten and pad names freely."""
+    said, named = _words(phrase), _words(name)
+    if not said or not named:
+        return 0.0
+    if said == named:
+        return 2.0
+    shared = len(set(said) & set(named))
+    fewer, more = sorted((len(set(said)), len(set(named))))
+    return 0.7 * shared / fewer + 0.3 * shared / more
