@@ -1,0 +1,36 @@
+"""Where moot keeps things, and how it writes a file without ever leaving half of one."""
+
+import os
+import secrets
+from pathlib import Path
+
+from moot.errors import InputError
+
+
+def home() -> Path:
+    """The folder of runs, settings and converted models."""
+    if chosen := os.environ.get("MOOT_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("moot", appauthor=False)
+
+
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
+    """Replace the file in one step. A full disk or a kill leaves the old one as it was."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def inside(root: Path, relative: str) -> Path:
+    """A path that settings or a brief name, which must not lead out of the repository."""
+    path = root / relative
+    if not path.resolve().is_relative_to(root.resolve()):
+        raise InputError(f"{relative} is outside the repository. Give a path inside it.")
+    return path
