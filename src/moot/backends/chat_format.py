@@ -1,0 +1,154 @@
+"""Requests and responses in OpenAI's chat-completions format."""
+
+import re
+from collections.abc import Iterator, Set
+from typing import Any, Literal
+
+from moot.backends.probe import dig
+from moot.backends.turns import (
+    ANSWER,
+    NO_REPLY,
+    all_tools,
+    as_json,
+    find_answer,
+    is_object,
+    with_schema,
+)
+from moot.backends.types import Exchange, Request, Response, ToolCall, Usage
+
+Body = dict[str, Any]
+Feature = Literal["max_tokens", "tool_choice", "tools", "response_format"]
+"""A field of the request that some servers refuse, and that we can do without."""
+
+_COMPLAINTS: dict[Feature, str] = {
+    "max_tokens": r"max_completion_tokens|(unsupported|unknown|unrecognized).{0,40}max_tokens",
+    "tool_choice": r"tool[_ ]choice",
+    "tools": r"\btools?\b|tool[_ ](choice|call|use)|function[_ ]call",
+    "response_format": r"response[_ ]format|schema|grammar|structured output",
+}
+_REASONING = ("reasoning_content", "reasoning_details")
+
+
+def refused_feature(body: Body, complaint: str) -> Feature | None:
+    """Which field of the request the server's complaint is about."""
+    if "failed_generation" in complaint:
+        return None
+    for feature, pattern in _COMPLAINTS.items():
+        if feature in body and re.search(pattern, complaint, re.IGNORECASE):
+            return feature
+    return None
+
+
+def write(request: Request, model: str, limit: int, lacks: Set[Feature]) -> Body:
+    tools = bool(request.tools) and "tools" not in lacks
+    unconstrained = not tools and "response_format" in lacks
+    messages: list[Body] = [{"role": "system", "content": request.shared}] if request.shared else []
+    prompt = with_schema(request) if unconstrained else request.prompt
+    messages.append({"role": "user", "content": prompt})
+    for turn in request.history:
+        messages += _turn(turn) if tools else _turn_as_text(turn)
+    body: Body = {"model": model, "messages": messages}
+    body["max_completion_tokens" if "max_tokens" in lacks else "max_tokens"] = limit
+    if tools:
+        body["tools"] = [
+            {"type": "function", "function": tool.model_dump()} for tool in all_tools(request)
+        ]
+        if request.must_reply and "tool_choice" in lacks:
+            del body["tools"][:-1]
+        elif request.must_reply:
+            body["tool_choice"] = {"type": "function", "function": {"name": ANSWER}}
+    elif not unconstrained:
+        schema = {"name": ANSWER, "strict": True, "schema": request.reply_schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return body
+
+
+def _turn(turn: Exchange) -> Iterator[Body]:
+    response = turn.response
+    text, calls, results, feedback = response.text, response.calls, turn.results, turn.feedback
+    if (answer := dig(response.native, "answer")) and is_object(text):
+        calls, results = (ToolCall(id=answer, name=ANSWER, arguments=text),), (feedback,)
+        text = feedback = ""
+    if not calls:
+        yield from _turn_as_text(turn)
+        return
+    written = [_call(call) for call in calls]
+    reasoning = dig(response.native, "reasoning") or {}
+    yield {"role": "assistant", "content": text, "tool_calls": written, **reasoning}
+    for call, result in zip(calls, results, strict=True):
+        yield {"role": "tool", "tool_call_id": call.id, "content": result}
+    if feedback:
+        yield {"role": "user", "content": feedback}
+
+
+def _call(call: ToolCall) -> Body:
+    arguments = call.arguments if is_object(call.arguments) else "{}"
+    function = {"name": call.name, "arguments": arguments}
+    return {"id": call.id, "type": "function", "function": function}
+
+
+def _turn_as_text(turn: Exchange) -> Iterator[Body]:
+    said = [turn.response.text, *(f"{call.name}({call.arguments})" for call in turn.response.calls)]
+    yield {"role": "assistant", "content": "\n".join(said).strip() or NO_REPLY}
+    yield {"role": "user", "content": "\n\n".join([*turn.results, turn.feedback]).strip()}
+
+
+def read(reply: Any, cost: float | None = None) -> Response:
+    """Raises LookupError, TypeError, AttributeError or ValueError if it is no completion."""
+    choice = reply["choices"][0]
+    message = choice["message"]
+    calls = tuple(
+        ToolCall(
+            id=call.get("id") or f"call{index:05}",
+            name=call["function"]["name"],
+            arguments=_text(call["function"].get("arguments")),
+        )
+        for index, call in enumerate(message.get("tool_calls") or ())
+    )
+    native: Body = {}
+    if calls and (reasoning := {name: message[name] for name in _REASONING if message.get(name)}):
+        native["reasoning"] = reasoning
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(part["text"] for part in content if part.get("type") == "text")
+    text = _text(content or message.get("refusal"))
+    if answer := find_answer(calls):
+        text, calls, native["answer"] = answer.arguments, (), answer.id
+    reason = choice.get("finish_reason")
+    if reason == "error":
+        raise ValueError(reason)
+    refused = reason == "content_filter" or message.get("refusal")
+    return Response(
+        text=text,
+        calls=calls,
+        finish="refused" if refused else "length" if reason == "length" else "done",
+        usage=_usage(reply, cost),
+        native=native or None,
+    )
+
+
+def _text(value: Any) -> str:
+    """JSON can carry half a surrogate pair, which no file or terminal takes."""
+    text = "" if value is None else value if isinstance(value, str) else as_json(value)
+    return text.encode(errors="replace").decode()
+
+
+def _usage(reply: Any, cost: float | None) -> Usage:
+    def first(*paths: str) -> int | None:
+        values = (dig(reply, *path.split(".")) for path in paths)
+        return next((value for value in values if type(value) is int and value >= 0), None)
+
+    read = first("usage.prompt_tokens")
+    cached = first(
+        "usage.prompt_tokens_details.cached_tokens",
+        "usage.prompt_cache_hit_tokens",
+        "timings.cache_n",
+    )
+    # No prompt is empty: a server that says 0 has not counted.
+    return Usage(
+        requests=1,
+        input_tokens=read or None,
+        cached_tokens=cached if read else None,
+        output_tokens=first("usage.completion_tokens") if read != 0 else None,
+        cost=cost,
+    )

@@ -1,0 +1,86 @@
+"""From what the user wrote after `--model` to a back end. Nothing is loaded or contacted here."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from moot.backends.endpoint import Endpoint, checked_url
+from moot.backends.types import Backend, Say
+from moot.errors import InputError
+from moot.text import did_you_mean, one_line
+
+PROVIDERS = {
+    "anthropic": Endpoint("https://api.anthropic.com", ("ANTHROPIC_API_KEY",)),
+    "openai": Endpoint("https://api.openai.com/v1", ("OPENAI_API_KEY",)),
+    "google": Endpoint(
+        "https://generativelanguage.googleapis.com", ("GOOGLE_API_KEY", "GEMINI_API_KEY")
+    ),
+    "openrouter": Endpoint("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
+    "ollama": Endpoint("http://127.0.0.1:11434/v1"),
+}
+FORMS = (
+    "Use local, local:HUB_ID, local:PATH, "
+    + "".join(f"{provider}:NAME, " for provider in PROVIDERS)
+    + "relay, or NAME with --base-url."
+)
+
+
+def connect(
+    spec: str,
+    *,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    home: Path,
+    say: Say,
+    progress: bool = False,
+) -> Backend:
+    spec = spec.strip()
+    prefix, colon, name = spec.partition(":")
+    prefix, name = prefix.lower(), name.strip()
+    url = checked_url(base_url) if base_url else None
+    keys = (_checked_variable(api_key_env),) if api_key_env else ()
+    if colon and prefix in PROVIDERS:
+        if not name:
+            raise InputError(f"{spec} names no model. Write it as {prefix}:NAME.")
+        from moot.backends.hosted import Hosted
+
+        return Hosted(prefix, name, _endpoint(prefix, url, keys))
+    if url and spec:
+        from moot.backends.chat import Chat
+
+        return Chat(spec, Endpoint(url, keys))
+    if prefix == "local" and (name or not colon):
+        from moot.backends.embedded import Embedded
+        from moot.backends.weights import Store, source_of
+
+        return Embedded(source_of(name) if name else None, Store(home / "models", say, progress))
+    hint = did_you_mean(prefix, {*PROVIDERS, "local", "relay"} - {prefix})
+    raise InputError(f"Unknown model {one_line(spec)!r}.{hint} {FORMS}", code="unknown-model")
+
+
+def _checked_variable(name: str) -> str:
+    # Not echoed: the likeliest mistake is to give the key itself.
+    if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name):
+        raise InputError("api_key_env takes the name of an environment variable, not the key.")
+    return name
+
+
+def _endpoint(provider: str, url: str | None, keys: tuple[str, ...]) -> Endpoint:
+    usual = PROVIDERS[provider]
+    if provider == "ollama":
+        url = (url or _ollama_host() or usual.url).removesuffix("/v1") + "/v1"
+    elif url and provider in ("anthropic", "google"):
+        # Their SDKs add the version themselves.
+        url = re.sub(r"/v1(beta)?$", "", url)
+    return Endpoint(url or usual.url, keys or usual.key_names)
+
+
+def _ollama_host() -> str | None:
+    host = os.environ.get("OLLAMA_HOST", "").strip()
+    if not host:
+        return None
+    if "://" in host:
+        return checked_url(host, "OLLAMA_HOST")
+    url = checked_url(f"http://{'127.0.0.1' * host.startswith(':')}{host}", "OLLAMA_HOST")
+    return url if urlsplit(url).port else f"{url}:11434"

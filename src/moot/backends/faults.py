@@ -1,0 +1,142 @@
+"""What went wrong with a request, in the same four kinds whichever provider it went to."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC
+from typing import Any
+
+from moot.backends.endpoint import Endpoint
+from moot.backends.types import Fault
+from moot.text import one_line
+
+MAX_RESPONSE_BYTES = 8_000_000
+
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length"
+    r"|input token count.*exceeds|too many (input )?tokens|request_too_large",
+    re.IGNORECASE,
+)
+# Google says "exceeded your current quota" of a limit per minute too, so those words prove nothing.
+_SPENT = re.compile(
+    r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard|error|not)"
+    r"|per[ _-]?day|spend(ing)?[ _](limit|cap)|specified API usage limits|credits are depleted",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key")
+_NO_MODEL = re.compile(r"model_not_found|not a valid model|model\b.{0,80} not found", re.IGNORECASE)
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+_KEY_LIKE = re.compile(r"\b(sk-|AIza)[\w*.-]{6,}")
+
+
+def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
+    """Seconds to wait, from a number, an HTTP date, or the place in the body where Google says."""
+    from email.utils import parsedate_to_datetime
+
+    delay = _RETRY_DELAY.search(body)
+    value = headers.get("retry-after") or (delay[1] if delay else "")
+    try:
+        seconds = float(value)
+    except ValueError:
+        try:
+            date = parsedate_to_datetime(value)
+        except (ValueError, OverflowError):
+            return None
+        seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
+    return max(seconds, 0) if math.isfinite(seconds) else None
+
+
+def _words(body: str) -> str:
+    """The message in an error body, wherever this server keeps it."""
+    try:
+        found: Any = json.loads(body)
+    except (ValueError, RecursionError):
+        return re.sub(r"<[^<>]*>", " ", body)
+    if isinstance(found, list) and found:
+        found = found[0]
+    for name in ("error", "detail", "message"):
+        if isinstance(found, dict) and found.get(name):
+            found = found[name]
+    return found if isinstance(found, str) else body
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Words the faults of one endpoint, and keeps its key out of them."""
+
+    endpoint: Endpoint
+    model: str
+    key: str | None = field(default=None, repr=False)
+
+    def of_status(self, status: int, headers: Mapping[str, str], body: str) -> Fault:
+        url, said = self.endpoint.url, self._quote(status, _words(body))
+        if status == 402 or (status < 500 and _SPENT.search(body)):
+            return Fault("fatal", f"the quota at {url} is used up {said}. Add credit, or wait.")
+        if status in (401, 403) or _BAD_KEY.search(body):
+            if name := self.endpoint.key_name:
+                return Fault("fatal", f"{url} refused the key {said}. Check {name}.")
+            return Fault("fatal", f"{url} wants a key {said}. Name its variable with api_key_env.")
+        if status == 404 or (status == 400 and _NO_MODEL.search(body)):
+            advice = "Check the name and the URL, which usually ends in /v1."
+            return Fault("fatal", f"{url} has no model {self.model} {said}. {advice}")
+        if 300 <= status < 400 or status in (405, 407):
+            return Fault("fatal", f"{url} does not take requests {said}. Check the URL.")
+        if status == 413 or (status != 429 and _OVERFLOW.search(body)):
+            advice = "Pin fewer files, or use a model with a larger context."
+            return Fault("overflow", f"the prompt is too long for {self.model} {said}. {advice}")
+        if status in (408, 409, 425, 429) or status >= 500:
+            what = "is limiting the rate" if status == 429 else "failed"
+            wait = retry_after(headers, body)
+            return Fault("transient", f"{url} {what} {said}. Try again later.", wait)
+        return Fault("rejected", f"{url} rejected the request {said}. Try another model.")
+
+    def in_body(self, reply: Any, headers: Mapping[str, str]) -> Fault | None:
+        """Gateways send the 200 first, and report a later failure in the body."""
+        if not isinstance(reply, dict):
+            return None
+        choices = reply.get("choices")
+        first = choices[0] if isinstance(choices, list) and choices else None
+        error = reply.get("error") or (first.get("error") if isinstance(first, dict) else None)
+        if not error:
+            return None
+        code, body = error.get("code") if isinstance(error, dict) else None, json.dumps(error)
+        if not (isinstance(code, int) and 400 <= code < 600):
+            code = 402 if _SPENT.search(body) else 502
+        return self.of_status(code, headers, body)
+
+    def of_transport(self, error: BaseException) -> Fault:
+        import httpx2
+
+        url, said = self.endpoint.url, self._quote(type(error).__name__, str(error))
+        if "CERTIFICATE_VERIFY_FAILED" in said:
+            return Fault("fatal", f"{url} has an untrusted certificate {said}. Set SSL_CERT_FILE.")
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return Fault("transient", f"cannot connect to {url} {said}. Check that it is running.")
+        return Fault("transient", f"the connection to {url} was cut {said}. Try again later.")
+
+    def garbage(self, body: str) -> Fault:
+        said = self._quote(200, body)
+        return Fault(
+            "transient", f"{self.endpoint.url} sent no model's reply {said}. Check the URL."
+        )
+
+    def too_large(self) -> Fault:
+        limit = f"{MAX_RESPONSE_BYTES:,} bytes"
+        return Fault("rejected", f"{self.endpoint.url} sent more than {limit}. Check the URL.")
+
+    def unusable(self, why: str) -> Fault:
+        said = self._quote("not sent", why)
+        return Fault("rejected", f"{self.model} cannot take the request {said}. Try another model.")
+
+    def _quote(self, label: object, words: str) -> str:
+        # Masked before it is cut, or the cut could leave half a key.
+        words = one_line(words)
+        if self.key:
+            words = words.replace(self.key, "[key]")
+        words = _KEY_LIKE.sub("[key]", words).rstrip(".")
+        if len(words) > 240:
+            words = words[:240] + "…"
+        return f"({label}: {words})" if words else f"({label})"

@@ -1,0 +1,94 @@
+"""What every back end does to a request, whatever the format on the wire."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from moot.backends.types import Fault, Request, Tool, ToolCall, Traits
+from moot.text import count_tokens
+
+ANSWER = "answer"
+NO_REPLY = "(no reply)"
+"""Stands for an empty turn in the history, which several providers refuse."""
+
+_LEAST_REPLY = 256
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]{1,40}[|｜]>|(?:start|end)_of_turn>)")
+
+
+def all_tools(request: Request) -> tuple[Tool, ...]:
+    """`answer` is last: it alone differs between seats, and caches match from the front."""
+    description = "Give your final reply. Call this once, when you have read enough."
+    answer = Tool(name=ANSWER, description=description, parameters=request.reply_schema)
+    return (*request.tools, answer)
+
+
+def find_answer(calls: Sequence[ToolCall]) -> ToolCall | None:
+    return next((call for call in calls if call.name == ANSWER), None)
+
+
+def is_object(text: str) -> bool:
+    """Servers parse the tool calls in a history, and fail on arguments that are not an object."""
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def with_schema(request: Request) -> str:
+    """The prompt, for a model that cannot be given the schema any other way."""
+    ask = "Reply with one JSON object, and nothing else, that fits this schema:"
+    return f"{request.prompt}\n\n{ask}\n{as_json(request.reply_schema)}"
+
+
+def defused(request: Request) -> Request:
+    """Open models' servers read `<|im_end|>` in a file as the end of the turn. Break it up."""
+
+    def plain(text: str) -> str:
+        return _CONTROL_TOKEN.sub("< ", text)
+
+    history = tuple(
+        turn.model_copy(
+            update={"results": tuple(map(plain, turn.results)), "feedback": plain(turn.feedback)}
+        )
+        for turn in request.history
+    )
+    return request.model_copy(
+        update={
+            "shared": plain(request.shared),
+            "prompt": plain(request.prompt),
+            "history": history,
+        }
+    )
+
+
+def prompt_tokens(request: Request) -> int:
+    texts = [request.shared, request.prompt]
+    if request.tools:
+        texts += [tool.description + as_json(tool.parameters) for tool in all_tools(request)]
+    for turn in request.history:
+        texts += [turn.response.text, *turn.results, turn.feedback]
+        texts += [call.arguments for call in turn.response.calls]
+    return sum(count_tokens(text) + 8 for text in texts)
+
+
+def output_limit(request: Request, traits: Traits, *, cuts_silently: bool = False) -> int:
+    """The reply's tokens and the allowance for thinking, within the context that is left.
+
+    The prompt's size is an estimate, so a server that reports an overflow is left to judge it.
+    """
+    wanted = request.max_tokens + traits.reasoning_tokens
+    if traits.context is None:
+        return wanted
+    used, least = prompt_tokens(request), min(request.max_tokens, _LEAST_REPLY)
+    if cuts_silently and used + least > traits.context:
+        raise Fault(
+            "overflow",
+            f"the prompt of about {used:,} tokens would be cut to fit {traits.name}'s context of "
+            f"{traits.context:,}. Start Ollama with a larger OLLAMA_CONTEXT_LENGTH.",
+        )
+    return max(least, min(wanted, traits.context - used))
