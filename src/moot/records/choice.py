@@ -21,9 +21,10 @@ def chosen_option(outcome: str, names: Sequence[str], descriptions: Sequence[str
     """None if the outcome names no option, or could as well mean two."""
     lead = _LEAD.search(outcome)
     said = outcome[lead.end() if lead else 0 :].strip()
-    verbatim = [i for i, name in enumerate(names) if said.startswith(f'"{name}"')]
-    if verbatim:
-        return max(verbatim, key=lambda i: len(names[i]))
+    for spelling in (str, _any_quotes):
+        exact = [i for i, n in enumerate(names) if spelling(said).startswith(spelling(f'"{n}"'))]
+        if exact:
+            return max(exact, key=lambda i: len(names[i]))
     said = said.partition("\n")[0][:600]
     if not names or _BLEND.match(said):
         return None
@@ -39,6 +40,10 @@ def chosen_option(outcome: str, names: Sequence[str], descriptions: Sequence[str
     ]
     best, second = sorted([*scores, 0.0], reverse=True)[:2]
     return scores.index(best) if best >= 0.5 and best > second else None
+
+
+def _any_quotes(text: str) -> str:
+    return re.sub("[“”'‘’]", '"', fold(text))
 
 
 def _words(text: str) -> list[str]:

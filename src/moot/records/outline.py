@@ -38,7 +38,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Section:
-    """`start` and `end` span the heading and the subsections. `text` is the source between them."""
+    """`start` and `end` span the heading and the subsections. `text` is the section's own body."""
 
     title: str
     level: int
@@ -47,6 +47,7 @@ class Section:
     text: str = ""
     blocks: tuple[Block, ...] = ()
     sections: tuple["Section", ...] = ()
+    heading_end: int = 0
 
     @property
     def items(self) -> tuple[Block, ...]:
@@ -111,6 +112,7 @@ def _nest(heading: Section, parts: Sequence[_Part], lines: Sequence[str], end: i
     return replace(
         heading,
         end=end,
+        heading_end=heading.end,
         text="\n".join(lines[heading.end : ends[0]]).strip("\n"),
         blocks=tuple(blocks),
         sections=tuple(

@@ -11,18 +11,20 @@ from moot.records.vocabulary import Role, Status, role_of, status_of
 from moot.text import fold
 
 FILE_NAME = re.compile(
-    r"(?:(?P<date>(?:19|20)\d\d-?[01]\d-?[0-3]\d)|(?P<prefix>[A-Za-z]{2,8}[-_ ]?)?(?P<number>\d{1,6}))"
-    r"(?:(?P<separator>[-_. ]+)(?P<slug>.*))?"
+    r"(?:(?P<date>(?:19|20)\d\d-?[01]\d-?[0-3]\d)"
+    r"|(?P<prefix>(?:[a-z]+[-_])?(?:[a-z]?dr|ad|decision|rfc)(?:[-_][a-z]+)?[-_ ]?)?"
+    r"(?P<number>\d{1,6}))(?:(?P<separator>[-_. ]+)(?P<slug>.*))?",
+    re.IGNORECASE,
 )
 TITLE_NUMBER = re.compile(
     r"\[?ADR[-_ ]?#?(\d{1,6})\]?\s*[.:)–—-]?\s+|(\d{1,6})(?:[.:)]|\s[–—-])\s+|(0\d{1,5})\s+",
     re.IGNORECASE,
 )
-_OPTION_LABEL = re.compile(
+OPTION_LABEL = re.compile(
     r"(?:(?:option|alternative|opci[oó]n) #?(?:\d+|[a-z])\s*[.:)–—-]|\d{1,2}[.)])\s+", re.IGNORECASE
 )
 _ARGUMENT = re.compile(
-    r"\W*(?:good|bad|neutral|pros?|cons?|advantages?|disadvantages?)\b", re.IGNORECASE
+    r"\W*(?:good|bad|neutral|pros?|cons?|(?:dis)?advantages?|benefits|drawbacks)\b", re.IGNORECASE
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -82,7 +84,8 @@ def title_section(document: Outline) -> Section | None:
     if not headings or (role_of(headings[0].title) and not _is_title(headings[0], document)):
         return None
     banner, *rest = headings
-    if rest and not banner.sections and rest[0].sections and not role_of(rest[0].title):
+    bare = not banner.sections and not banner.blocks
+    if bare and rest and rest[0].sections and not role_of(rest[0].title):
         return rest[0]
     return banner
 
@@ -92,10 +95,10 @@ def _is_title(section: Section, document: Outline) -> bool:
 
 
 def section_for(document: Outline, role: Role) -> Section | None:
-    """The shallowest section with this role."""
+    """The shallowest section with this role. A proposal is the outcome only for want of one."""
     title = title_section(document)
     found = (s for s in document.root.walk() if s is not title and role_of(s.title) == role)
-    return min(found, key=lambda section: section.level, default=None)
+    return min(found, key=lambda s: ("propos" in fold(s.title), s.level), default=None)
 
 
 def field(document: Outline, names: str) -> tuple[str, int] | None:
@@ -199,18 +202,19 @@ def _options(document: Outline) -> tuple[Option, ...]:
 
 def _name(document: Outline, source: str) -> str:
     name = document.plain(source)
-    label = _OPTION_LABEL.match(name)
-    return name[label.end() :] if label and "\\" not in source[: label.end() + 1] else name
+    label = OPTION_LABEL.match(name)
+    escaped = label and re.search(r"[\\&]", source[: label.end() + 1])
+    return name[label.end() :] if label and not escaped else name
 
 
 def _listed_option(document: Outline, item: Block) -> Option:
     source = " ".join(item.text.split())
-    label = _OPTION_LABEL.match(source)
+    label = OPTION_LABEL.match(source)
     source = source[label.end() :] if label else source
     bold = re.fullmatch(r"\*\*((?:[^*\\]|\\.)+?):?\*\*(?:(?<=:\*\*)|:| [–—-]) (.+)", source)
-    dashed = re.fullmatch(r"((?:[^\[`]|\[[^\]]*\]|`[^`]*`)+?) [–—] (.+)", source[:2000])
+    dashed = re.fullmatch(r"((?:[^\[`\\]|\\.|\[[^\]]*\]|`[^`]*`)+?) [–—] (.+)", source[:2000])
     name, rest = source, ""
-    if bold and not _OPTION_LABEL.fullmatch(f"{bold[1]}: "):
+    if bold and not OPTION_LABEL.fullmatch(f"{bold[1]}: "):
         name, rest = bold[1], bold[2]
     elif dashed:
         name, rest = dashed[1], source[dashed.start(2) :]

@@ -6,31 +6,37 @@ from typing import Literal
 from moot.text import fold
 
 Status = Literal["proposed", "accepted", "rejected", "deprecated", "superseded", "unknown"]
-Role = Literal["status", "context", "drivers", "options", "outcome", "details", "consequences"]
+Role = Literal[
+    "status", "context", "drivers", "options", "outcome", "details", "consequences", "links"
+]
 
 CLOSED: tuple[Status, ...] = ("rejected", "deprecated", "superseded")
 
+# Of two statuses in one record, the one listed first here is the later in its life.
 _STATUSES: dict[Status, str] = {
     "superseded": r"super[sc]e+ded|replaced|reemplazad[oa]|sustituid[oa]",
     "rejected": r"rejected|declined|withdrawn|abandoned|not (?:accepted|approved)|rechazad[oa]",
     "deprecated": r"deprecated|obsoleted?|retired|outdated|reverted|obsolet[oa]",
-    "proposed": r"propos(?:ed|al)|draft|pending|provisional|on hold|open|wip|rfc|deferred|postponed"
-    r"|(?:in|under) (?:review|progress|discussion)|not yet \w+|propuest[oa]|borrador",
     "accepted": r"accepted|approved|adopted|agreed|decided|implemented|active|final|done|amended"
     r"|complete[d]?|aceptad[oa]|aprobad[oa]",
+    "proposed": r"propos(?:ed|al)|draft|pending|provisional|on hold|open|wip|rfc|deferred|postponed"
+    r"|review|in progress|discussion|not yet \w+|propuest[oa]|borrador",
 }
 _STATUS = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _STATUSES.items()))
+_SETTLED = re.compile(r"\b(?:accepted|approved|aceptad[oa])\b")
 
 _ROLES: dict[Role, str] = {
     "status": r"(?:current |decision |adr )?(?:status|state)|estado",
     "drivers": r"(?:decision )?drivers?|forces|constraints|(?:decision )?criteria|restricciones",
     "details": r"pros (?:and )?cons\b.*|pros y contras\b.*",
     "options": r"(?:(?:considered|possible|evaluated|available) (?:options?|alternatives|solutions)"
+    r"|.* considered options|alternatives considered"
     r"|(?:options?|solutions) (?:considered|evaluated)|options|opciones(?: consideradas)?)",
     "outcome": r"(?:the |final |proposed )?decisions?(?: outcomes?| made| and \w+)?|outcome"
-    r"|chosen (?:option|solution)|resolution|resultado(?: de la decision)?",
+    r"|chosen (?:option|solution)|resolution|proposal|resultado(?: de la decision)?",
     "context": r"(?:context|background|problem|contexto)\b.*|issue|motivation",
     "consequences": r"consequences?|implications|consecuencias",
+    "links": r"links|more information|references|enlaces|mas informacion|referencias",
 }
 _ROLE = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _ROLES.items()))
 
@@ -41,7 +47,7 @@ def role_of(heading: str) -> Role | None:
 
 
 def status_of(words: str) -> Status:
-    """The first status named, unless a later line or clause ends the record's life."""
+    """The first status named, unless a later line or clause starts with a later one."""
     current = re.sub(r"~~[^~]*~~", "", words)
     found: list[Status] = []
     for clause in map(fold, re.split(r"[\n;,.(]|->|→", current)):
@@ -51,9 +57,6 @@ def status_of(words: str) -> Status:
             in_part = re.search(r"\bpart(?:ly|ially)\b|\bin part\b", clause)
             if status in CLOSED and in_part:
                 found.append("accepted")
-            elif leads or not found:
+            elif not found or (leads and (status in CLOSED or _SETTLED.search(clause))):
                 found.append(status)
-    for status in (*CLOSED, "accepted"):
-        if status in found:
-            return next(known for known in found if known == status)
-    return found[0] if found else "unknown"
+    return next((status for status in _STATUSES if status in found), "unknown")

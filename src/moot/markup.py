@@ -1,0 +1,48 @@
+"""Puts untrusted text into Markdown so that it stays text, and stays readable as source."""
+
+import re
+
+from moot.text import one_line, printable
+
+_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)[{%]")
+_BLOCK_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=-]))")
+_CLOSES_HEADING = re.compile(r"(?<= )#(?=#*$)")
+_SIMPLE_CODE = re.compile(r"(?<![`\\])(`[^`\s<|\\](?:[^`<|\\]*[^`\s<|\\])?`)(?!`)")
+
+
+def escape(text: str, *, keep_code: bool = False) -> str:
+    """One line that is safe in a paragraph, a heading, a list item, a link's label or a table.
+
+    With `keep_code`, simple `code` spans stay code.
+    """
+    line = one_line(text)
+    pieces = _SIMPLE_CODE.split(line) if keep_code else [line]
+    line = "".join(piece if i % 2 else _escape_inline(piece) for i, piece in enumerate(pieces))
+    return _CLOSES_HEADING.sub(r"\\#", _BLOCK_START.sub(r"\g<0>\\", line, count=1))
+
+
+def _escape_inline(text: str) -> str:
+    escaped = _INLINE.sub(r"\\\g<0>", text)
+    # GitHub reads what lies between two dollar signs as mathematics.
+    return escaped.replace("$", r"\$") if text.count("$") > 1 else escaped
+
+
+def code_span(text: str) -> str:
+    """Inline code on one line. In a table cell, put a backslash before each `|` of the result."""
+    line = one_line(text)
+    if not line:
+        return ""
+    fence = "`" * (_longest_fence(line) + 1)
+    pad = " " if "`" in (line[0], line[-1]) else ""
+    return f"{fence}{pad}{line}{pad}{fence}"
+
+
+def code_block(text: str, language: str = "") -> str:
+    """A fenced block that its content cannot close. It has no final newline."""
+    body = printable(text).strip("\n")
+    fence = "`" * max(3, _longest_fence(body) + 1)
+    return f"{fence}{re.sub(r'[^A-Za-z0-9+#-]', '', language)}\n{body}\n{fence}"
+
+
+def _longest_fence(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,59 @@
+"""All that a new record holds. Its text is plain and untrusted."""
+
+import datetime
+import posixpath
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from moot.brief import Frozen, Option
+from moot.protocols.account import Point
+
+BUNDLE_SUFFIX = ".moot.json"
+
+
+class Link(Frozen):
+    """`path` is relative to the repository."""
+
+    label: str
+    path: str
+
+
+class Decision(Frozen):
+    """`chosen` is an option's name, or a hybrid's, which `hybrid` then describes.
+
+    `verdict` is what the protocol chose, if anything. `reasons` are the decisive evidence, from
+    which the premises come. `bundle` links the record to the file that `bundle_path` names.
+    `rerun` is kept as it is given, for reopening.
+    """
+
+    title: str
+    question: str
+    context: str = ""
+    constraints: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
+    chosen: str
+    hybrid: str = ""
+    verdict: str | None = None
+    against_verdict: bool = False
+    status: Literal["proposed", "accepted"] = "accepted"
+    tags: tuple[str, ...] = ()
+    date: datetime.date = Field(default_factory=datetime.date.today)
+    reached_by: str = ""
+    models: tuple[str, ...] = ()
+    run: str
+    reasons: tuple[Point, ...] = ()
+    against: tuple[Point, ...] = ()
+    dissent: tuple[Point, ...] = ()
+    reopen_if: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    bundle: bool = False
+    protocol: str
+    seed: int
+    rerun: dict[str, JsonValue] = {}
+
+
+def bundle_path(record: str) -> str:
+    """Where a record's bundle goes: beside it, under the same name."""
+    return posixpath.splitext(record)[0] + BUNDLE_SUFFIX

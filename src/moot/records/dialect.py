@@ -1,0 +1,92 @@
+"""The few pieces of markup that a record needs, in Markdown and in reStructuredText."""
+
+import json
+import posixpath
+import re
+import textwrap
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from moot import markup
+from moot.records.style import Style
+from moot.text import one_line, printable
+
+_RST_INLINE = re.compile(r"[\\`*|]|_(?![^\W_])|(?<=:):")
+# A list marker, a field, a directive, an option list or a transition.
+_RST_BLOCK_START = re.compile(r"[^\w\\]|_|\w+[.)](?: |$)")
+
+
+@dataclass(frozen=True)
+class Markdown:
+    """`path` is the file being written, from which links start."""
+
+    style: Style
+    path: str
+
+    def text(self, words: str) -> str:
+        return markup.escape(words, keep_code=True)
+
+    def literal(self, character: str) -> str:
+        """One character, spelled so that no reader takes it for a separator."""
+        return f"\\{character}" if character.isascii() else f"&#{ord(character)};"
+
+    def code(self, words: str) -> str:
+        return markup.code_span(words)
+
+    def block(self, lines: str) -> str:
+        return markup.code_block(textwrap.dedent(lines), "text")
+
+    def heading(self, level: int, source: str) -> str:
+        return f"{'#' * level} {source}"
+
+    def link(self, label: str, path: str) -> str:
+        return f"[{self.text(label)}]({self.target(path)})"
+
+    def target(self, path: str) -> str:
+        return quote(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{self.path}")))
+
+    def item(self, first: str, *more: str) -> str:
+        return "\n\n".join([f"{self.style.bullet} {first}", *(_indent(part) for part in more)])
+
+
+class Rst(Markdown):
+    def text(self, words: str) -> str:
+        line = _RST_INLINE.sub(r"\\\g<0>", one_line(words))
+        return f"\\ {line}" if _RST_BLOCK_START.match(line) or set(line) == {"\\"} else line
+
+    def literal(self, character: str) -> str:
+        return f"\\{character}"
+
+    def code(self, words: str) -> str:
+        line = one_line(words)
+        return self.text(line) if "`" in line or not line else f"``{line}``"
+
+    def block(self, lines: str) -> str:
+        return f"::\n\n{_indent(textwrap.dedent(printable(lines)).strip(chr(10)))}"
+
+    def heading(self, level: int, source: str) -> str:
+        from docutils.utils import column_width
+
+        return (
+            f"{source}\n{self.style.underlines[min(level, 3) - 1] * max(4, column_width(source))}"
+        )
+
+    def link(self, label: str, path: str) -> str:
+        words = re.sub(r"[\\`<>]", r"\\\g<0>", one_line(label))
+        return f"`{words} <{re.sub('_$', '%5F', self.target(path))}>`__"
+
+
+def _indent(block: str) -> str:
+    # `textwrap.indent` splits where docutils does, which is at more than `\n`.
+    return textwrap.indent(block, "  ")
+
+
+def dialect(style: Style, path: str) -> Markdown:
+    return Rst(style, path) if path.lower().endswith(".rst") else Markdown(style, path)
+
+
+def yaml_value(text: str) -> str:
+    line = re.sub("[\ufffe\uffff]", "", one_line(text))
+    is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", line)
+    plain = re.fullmatch(r"[A-Za-z][\w -]*", line) and not is_word
+    return line if plain else json.dumps(line, ensure_ascii=False)

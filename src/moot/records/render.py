@@ -1,0 +1,167 @@
+"""A decision as the text of a record, in a repository's style."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from moot.brief import Option
+from moot.evidence.types import Check
+from moot.protocols.account import Point
+from moot.records.decision import Decision, Link, bundle_path
+from moot.records.dialect import Markdown, dialect, yaml_value
+from moot.records.reader import OPTION_LABEL
+from moot.records.status import status_text
+from moot.records.style import MADR, Style
+from moot.records.vocabulary import Role
+from moot.text import listing, one_line
+
+QUOTED_LINES = 12
+
+
+def render(decision: Decision, style: Style, path: str, number: int, old: Link | None) -> str:
+    """`old` is the record that this one supersedes."""
+    out = dialect(style, path)
+    supersedes = f"Supersedes {out.link(old.label, old.path)}" if old else ""
+    beside_status = style.status.kind == "section"
+    parts = [
+        _front_matter(decision, style, number),
+        style.anchor.format(number=number),
+        out.heading(1, style.title.format(number=number) + out.text(decision.title)),
+        _fields(decision, out),
+    ]
+    if beside_status:
+        parts += _section(out, "status", status_text(decision.status, style), supersedes)
+    parts += [
+        *_section(out, "context", *_prose(decision.context, out), out.text(decision.question)),
+        *_section(out, "drivers", _bullets(out, map(out.text, decision.constraints))),
+        *_section(out, "options", _bullets(out, (_option(o, out) for o in decision.options))),
+        *_section(out, "outcome", *_outcome(decision, out)),
+        *_section(out, "consequences", *_consequences(decision, out)),
+        *_section(out, "links", _about(decision, out, "" if beside_status else supersedes)),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _front_matter(decision: Decision, style: Style, number: int) -> str:
+    fields = {
+        key: str(number) if value is None else yaml_value(value or decision.title)
+        for key, value in style.front.items()
+    }
+    if style.status.kind == "front":
+        fields["status"] = status_text(decision.status, style)
+    if style.date and style.date.kind == "front":
+        fields["date"] = decision.date.isoformat()
+    if fields and decision.tags:
+        fields["tags"] = f"[{', '.join(map(yaml_value, decision.tags))}]"
+    lines = [f"{key}: {value}" for key, value in fields.items()]
+    return "\n".join(["---", *lines, "---"]) if lines else ""
+
+
+def _fields(decision: Decision, out: Markdown) -> str:
+    style = out.style
+    values = (style.status, status_text(decision.status, style)), (style.date, decision.date)
+    lines = [f"{place.label}{value}" for place, value in values if place and place.kind == "line"]
+    return ("\n" if all(re.match(r"[*+-] |:", line) for line in lines) else "\n\n").join(lines)
+
+
+def _section(out: Markdown, role: Role, *blocks: str) -> list[str]:
+    """A part that the neighbours have no heading for goes under the part before it."""
+    if not any(blocks):
+        return []
+    usual = out.style.headings.get(role)
+    title = out.text(usual or MADR.get(role, role.title()))
+    return [out.heading(out.style.level + (not usual), title), *blocks]
+
+
+def _bullets(out: Markdown, lines: Iterable[str]) -> str:
+    return "\n".join(out.item(line) for line in lines if line)
+
+
+def _prose(text: str, out: Markdown) -> Iterator[str]:
+    """Paragraphs and simple lists keep their shape. Nothing else is markup."""
+    for paragraph in re.split(r"\n\s*\n", text):
+        lead, *items = re.split(r"(?m)^[ \t]*[*+-] ", paragraph)
+        yield out.text(lead)
+        yield _bullets(out, map(out.text, items))
+
+
+def _option(option: Option, out: Markdown) -> str:
+    name = out.text(option.name) if not re.search("[–—]", option.name) else _dashed(option, out)
+    if label := OPTION_LABEL.match(name):
+        mark = len(label[0].rstrip()) - 1
+        name = name[:mark] + out.literal(name[mark]) + name[mark + 1 :]
+    return f"{name} – {out.text(option.description)}" if one_line(option.description) else name
+
+
+def _dashed(option: Option, out: Markdown) -> str:
+    """A dash between spaces would be read as the start of the description."""
+    dash_or_code = r"\\.|`[^`]*`|(?<= )([–—])(?= |$)"
+    return re.sub(
+        dash_or_code, lambda m: out.literal(m[1]) if m[1] else m[0], out.text(option.name)
+    )
+
+
+def _outcome(decision: Decision, out: Markdown) -> Iterator[str]:
+    lead = "Chosen option:" if "outcome" in out.style.headings["outcome"].lower() else "We chose"
+    listed = not decision.options or any(o.name == decision.chosen for o in decision.options)
+    name = out.text(decision.chosen)
+    choice = f'{lead} "{name}"' if listed else f'{lead} none as listed, but "{name}"'
+    yield choice + (", because" if decision.reasons else ".")
+    yield _points(decision.reasons, out)
+    yield from _prose(decision.hybrid, out)
+    if decision.against_verdict:
+        verdict = f', which was "{out.text(decision.verdict)}"' if decision.verdict else ""
+        yield f"This choice was made against the verdict{verdict}."
+    yield out.text(decision.reached_by)
+    for note in decision.notes:
+        yield from _prose(note, out)
+
+
+def _consequences(decision: Decision, out: Markdown) -> Iterator[str]:
+    for lead, block in (
+        ("What speaks against this choice:", _points(decision.against, out)),
+        ("Dissent:", _points(decision.dissent, out)),
+        ("Reopen this decision if:", _bullets(out, map(out.text, decision.reopen_if))),
+    ):
+        if block:
+            yield from (lead, block)
+
+
+def _points(points: Sequence[Point], out: Markdown) -> str:
+    items = [
+        out.item(
+            out.text(f"{point.label}: {point.text}" if point.label else point.text),
+            *filter(None, map(out.text, point.notes)),
+            *(block for check in point.checks for block in _evidence(check, out)),
+        )
+        for point in points
+    ]
+    return ("\n\n" if any("\n" in item for item in items) else "\n").join(items)
+
+
+def _evidence(check: Check, out: Markdown) -> Iterator[str]:
+    yield f"{check.label.capitalize()}: {out.code(check.place)}".rstrip()
+    lines = check.text.split("\n")
+    if check.status == "verified" and one_line(check.text):
+        cut = ["…"] if len(lines) > QUOTED_LINES else []
+        yield out.block("\n".join(lines[:QUOTED_LINES] + cut))
+
+
+def _about(decision: Decision, out: Markdown, supersedes: str) -> str:
+    models = f", on {listing(map(out.code, decision.models))}" if decision.models else ""
+    links = list(decision.links)
+    if decision.bundle:
+        links.append(Link(label="The whole run, for moot show", path=bundle_path(out.path)))
+    style = out.style
+    has_front = bool(style.front) or "front" in (style.status.kind, style.date and style.date.kind)
+    return _bullets(
+        out,
+        [
+            supersedes,
+            f"Argued on {decision.date} with {out.code(f'moot {decision.protocol}')} "
+            f"(run {out.code(decision.run)}){models}",
+            f"Tags: {out.text(', '.join(decision.tags))}"
+            if decision.tags and not has_front
+            else "",
+            *(out.link(link.label, link.path) for link in links),
+        ],
+    )

@@ -1,0 +1,97 @@
+"""The comment at the end of a record, which holds what moot needs to check and reopen it."""
+
+import json
+import re
+import textwrap
+
+from pydantic import JsonValue, ValidationError
+
+from moot.brief import Frozen
+from moot.errors import InputError
+
+FORMAT = 1
+
+_MARKDOWN = re.compile(r"^<!-- moot:[^\n]*\n(.*?)(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_RST = re.compile(r"^\.\. moot:[^\n]*((?:\n+[ \t]+\S[^\n]*)*)", re.MULTILINE)
+_HEADER = "moot: kept by `moot adr check` and `moot reopen`"
+
+
+class Quoted(Frozen):
+    """Words that must stay in the code.
+
+    If other files held them too, `around` is a digest of the lines next to them, and `copies`
+    counts the files that shared those as well. That tells a move from a look-alike.
+    """
+
+    path: str
+    start: int
+    end: int
+    quote: str
+    around: str = ""
+    copies: int = 1
+
+
+class Absent(Frozen):
+    """A search that must find nothing but the `known` lines, which someone has reaffirmed."""
+
+    no_match_for: str
+    within: str = ""
+    known: tuple[str, ...] = ()
+
+
+Premise = Quoted | Absent
+
+
+class Stamp(Frozen):
+    run: str
+    protocol: str
+    seed: int
+    chosen: str
+    supersedes: str = ""
+    premises: tuple[Premise, ...] = ()
+    rerun: dict[str, JsonValue] = {}
+
+
+def _find(text: str, path: str) -> re.Match[str] | None:
+    pattern = _RST if path.lower().endswith(".rst") else _MARKDOWN
+    return next(reversed(list(pattern.finditer(text))), None)
+
+
+def read_stamp(text: str, path: str) -> Stamp | None:
+    """None for a record that moot did not write."""
+    if not (match := _find(text, path)):
+        return None
+    damaged = InputError("Its moot comment is damaged. Restore it from version control.")
+    try:
+        fields = json.loads(match[1])
+    except (ValueError, RecursionError) as error:
+        raise damaged from error
+    if not isinstance(fields, dict) or not isinstance(version := fields.pop("format", None), int):
+        raise damaged
+    if version > FORMAT:
+        raise InputError(f"Its moot comment has format {version}. Upgrade moot to read it.")
+    try:
+        return Stamp.model_validate(fields)
+    except ValidationError as error:
+        raise damaged from error
+
+
+def with_stamp(text: str, path: str, stamp: Stamp) -> str:
+    """The record with this stamp, in place of the one that it had."""
+    fields = {"format": FORMAT, **stamp.model_dump(mode="json", exclude_defaults=True)}
+    premises = ",\n  ".join(map(_inert, fields.pop("premises", [])))
+    rerun = _inert(fields.pop("rerun", {}))
+    body = f'{_inert(fields)[:-1]},\n "premises": [\n  {premises}],\n "rerun": {rerun}}}'
+    if path.lower().endswith(".rst"):
+        comment = f".. {_HEADER}\n{textwrap.indent(body, '   ')}"
+    else:
+        comment = f"<!-- {_HEADER}\n{body}\n-->"
+    if match := _find(text, path):
+        return text[: match.start()] + comment + text[match.end() :]
+    return f"{text.rstrip()}\n\n{comment}\n"
+
+
+def _inert(value: object) -> str:
+    """JSON that can close no comment, and open no tag of a site generator's templates."""
+    risky = r"[<>]|(?<=-)-|(?<=\{)[{%]"
+    return re.sub(risky, lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value))
