@@ -1,0 +1,73 @@
+"""Chunks under SQLite's BM25, with who defines and who mentions each name."""
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+
+from moot.evidence.chunks import Chunk, chunks_of
+from moot.evidence.query import Query, key, spaced
+
+Scores = dict[int, float]
+"""By a chunk's place in `Index.chunks`."""
+
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w{2,}")
+_TABLE = "CREATE VIRTUAL TABLE chunks USING fts5(name, path, body, tokenize='porter unicode61')"
+_RANKED = "SELECT rowid, -bm25(chunks, 3.0, 0.7, 1.0) FROM chunks WHERE chunks MATCH ?"
+
+
+class Index:
+    def __init__(self, chunk_lines: int) -> None:
+        self.chunks: list[Chunk] = []
+        self.files: dict[str, range] = {}
+        self.definers: dict[str, list[int]] = defaultdict(list)
+        self._chunk_lines = chunk_lines
+        self._found: dict[str, Scores] = {}
+        self._database = sqlite3.connect(":memory:")
+        self._database.execute(_TABLE)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, texts: Iterable[tuple[str, str]]) -> None:
+        first = len(self.chunks)
+        for path, text in texts:
+            if path not in self.files:
+                before = len(self.chunks)
+                self.chunks += chunks_of(path, text, self._chunk_lines)
+                self.files[path] = range(before, len(self.chunks))
+        added = list(enumerate(self.chunks[first:], first))
+        for number, chunk in added:
+            for name in dict.fromkeys(map(key, chunk.defines)):
+                self.definers[name].append(number)
+        self._database.executemany(
+            "INSERT INTO chunks(rowid, name, path, body) VALUES (?, ?, ?, ?)",
+            ((n, spaced(" ".join(c.inside)), spaced(c.path), spaced(c.text)) for n, c in added),
+        )
+        self._found.clear()
+
+    def scores(self, query: Query) -> Scores:
+        total: Scores = defaultdict(float)
+        for term, weight in query.terms.items():
+            for number, score in self._matches(term).items():
+                total[number] += weight * score
+        return total
+
+    def users(self, name: str) -> list[int]:
+        """Chunks that hold the name, in any of its spellings."""
+        wanted = key(name)
+        return [
+            number
+            for number in self._matches(spaced(name))
+            if wanted in key(self.chunks[number].text)
+        ]
+
+    def _matches(self, phrase: str) -> Scores:
+        if phrase not in self._found:
+            quoted = '"' + phrase.replace('"', " ") + '"'
+            self._found[phrase] = dict(self._database.execute(_RANKED, (quoted,)))
+        return self._found[phrase]
+
+
+def identifiers(text: str) -> list[str]:
+    return list(dict.fromkeys(_IDENTIFIER.findall(text)))

@@ -1,0 +1,44 @@
+"""What kind of file a path names, and how likely that kind is to settle a decision."""
+
+import re
+
+from moot.evidence.links import PROSE
+
+CONVENTIONS = ("AGENTS.md", "CLAUDE.md")
+
+_CONFIG = (".toml", ".yaml", ".yml", ".json", ".ini", ".cfg", ".conf", ".properties", ".example")
+_MANIFEST = re.compile(
+    r"pyproject\.toml|setup\.(py|cfg)|requirements\.(txt|in)|Pipfile|package\.json|deno\.json"
+    r"|go\.mod|Cargo\.toml|Gemfile|composer\.json|pom\.xml|build\.(gradle(\.kts)?|sbt|zig\.zon)"
+    r"|mix\.exs|Package\.swift|pubspec\.yaml|CMakeLists\.txt|.+\.(csproj|fsproj|gemspec|cabal)"
+)
+# The first that matches decides.
+_WEIGHTS = (
+    (0.05, r"(\.lock|-lock\.\w+|go\.sum|\.min\.\w+|\.map|\.svg|\.snap|\.pot?|/pkg-info)$"),
+    (0.05, r"/(licen[cs]e|copying|notice|authors|code_of_conduct)([-.][\w-]+)?(?<!\.py)$"),
+    (0.2, r"/(_?vendor(ed)?|third[-_]?party|node_modules|dist|generated)/|_pb2\.py$|\.pb\.go$"),
+    (0.25, r"/(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/changelogs?/"),
+    (0.2, r"/(fixtures?|test_?data|__snapshots__)/|\.(csv|tsv|jsonl|log|ipynb)$"),
+    (0.35, r"/(tests?|specs?|__tests__|e2e)/|/test_|/conftest\.py$|[._-](test|spec)s?\.\w+$"),
+    (0.5, r"/(examples?|samples?|demos?|bench(marks?)?|\.github)/"),
+    (0.6, r"\.(md|markdown|mdx|rst|adoc|txt)$"),
+)
+_COMPILED = tuple((weight, re.compile(pattern)) for weight, pattern in _WEIGHTS)
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((*PROSE, ".txt"))
+
+
+def is_config(path: str) -> bool:
+    return path.lower().endswith(_CONFIG)
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_MANIFEST.fullmatch(path.rpartition("/")[2]))
+
+
+def weight(path: str) -> float:
+    """1 for source and configuration; less for docs, tests, changelogs and what was not written."""
+    rooted = f"/{path.lower()}"
+    return next((weight for weight, pattern in _COMPILED if pattern.search(rooted)), 1.0)
