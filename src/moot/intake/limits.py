@@ -1,0 +1,78 @@
+"""What a request may hold, and what to say when it holds too much or too little."""
+
+from collections.abc import Sequence
+
+from moot.brief import Option
+from moot.errors import InputError
+from moot.intake.request import Request
+from moot.text import fold, listing, one_line, plural
+
+MAX_TEXT = 50_000
+MAX_ITEM = 10_000
+MAX_ITEMS = 200
+MAX_LIFTED = 6
+
+
+def check_sizes(request: Request) -> None:
+    options = [o if isinstance(o, str) else o.name + o.description for o in request.options]
+    for what, texts, limit in (
+        ("The question", [request.question], MAX_TEXT),
+        ("The feature", [request.feature], MAX_TEXT),
+        ("An option", options, MAX_ITEM),
+        ("A constraint", request.constraints, MAX_ITEM),
+        ("The leaning", [request.leaning or ""], MAX_ITEM),
+    ):
+        if any(len(text) > limit for text in texts):
+            raise InputError(
+                f"{what} is over the limit of {limit:,} characters. "
+                "Shorten it, and give the long material with --exhibit FILE.",
+                code="too-long",
+            )
+    if len(request.constraints) > MAX_ITEMS:
+        raise InputError(
+            f"There are more than {MAX_ITEMS} constraints. Keep those that rule an option out.",
+            code="too-long",
+        )
+
+
+def check_count(names: Sequence[str], protocol: str, least: int, most: int) -> None:
+    count = len(names)
+    if count < least:
+        raise InputError(_too_few(names, protocol, least), code="too-few-options")
+    if count > most:
+        if count <= 4 and protocol != "pick":
+            advice = "Drop the weakest, or use moot pick, which takes 4."
+        elif count <= MAX_LIFTED:
+            advice = f"Drop the weakest, or use moot pick --max-options {MAX_LIFTED}."
+        else:
+            advice = "Keep the strongest, or give none and let moot arbitrate propose some."
+        shown = [one_line(name)[:40] for name in names[:7]] + ["more"] * (count > 7)
+        raise InputError(
+            f"{protocol} takes at most {most} options, and there are {count}: "
+            f"{listing(shown)}. {advice}",
+            code="too-many-options",
+        )
+
+
+def _too_few(names: Sequence[str], protocol: str, least: int) -> str:
+    if names:
+        return (
+            f"{protocol} needs {least} options, and found only {one_line(listing(names))[:80]}. "
+            'What is the alternative? Add it, for example: -o "Keep things as they are".'
+        )
+    return (
+        f"{protocol} needs {plural(least, 'option')}, and found none. Name them, as in "
+        f'moot {protocol} "Redis or Memcached for the session cache?", or with -o for each. '
+        "For an open question, use moot arbitrate."
+    )
+
+
+def check_distinct(options: Sequence[Option]) -> None:
+    seen = set()
+    for option in options:
+        if fold(option.name) in seen:
+            raise InputError(
+                f'Two options are the same: "{option.name}". Give each a name of its own.',
+                code="duplicate-options",
+            )
+        seen.add(fold(option.name))

@@ -1,0 +1,97 @@
+"""Typed prose: its one spelling, its sentences and its language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from moot.brief import Language
+from moot.text import printable
+
+_PLAIN = str.maketrans("‘’“”\u00a0\u202f", "''\"\"  ", "\ufeff\u200b\ufe0f")
+_SHADOW = {
+    code: letter
+    for code in range(0x41, 0x250)
+    if chr(code).isalpha() and (letter := unicodedata.normalize("NFD", chr(code))[0].lower())
+}
+FENCE = re.compile(r"^[ \t]{0,8}(```|~~~).*?(?:^[ \t]{0,8}\1[`~]*|\Z)", re.M | re.S)
+BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+_END = re.compile(r"[.?!…][\"')*]{0,3}(?=\s)|\n")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:vs|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I
+)
+_WRAPPED = re.compile(r"[ \t]*(?:(?P<lower>[a-zà-ÿ](?![.)] ))|(?!I\b|My |We |The )[\w`(\[])")
+_ENGLISH = frozenset(
+    "the or and for should we which what is to of in with use better how i our do it on "  # noqa: SIM905
+    "between are that this why does be compare choose where must not".split()
+)
+_SPANISH = frozenset(
+    "el la los las o u y para que cual es de del en con usar mejor como entre un una "  # noqa: SIM905
+    "conviene elegir decidir comparar compara debemos deberiamos usamos por se al nuestro "
+    "nuestra donde debe mas lo".split()
+)
+
+
+def tidy(text: str) -> str:
+    """One spelling for what editors and terminals write in several."""
+    text = printable(text.replace("\r\n", "\n").replace("\r", "\n")).translate(_PLAIN)
+    lines = (line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def shadow(text: str) -> str:
+    """Lower case with no accents, and as long as `text`, so that a match in it can cut `text`."""
+    return text.translate(_SHADOW)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w[\w+#]*", shadow(text))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def language_of(text: str) -> Language | None:
+    """English or Spanish, by their commonest words. None if the text doesn't tell."""
+    found = words(re.sub(r"(?i)\bi/o\b|\bbig[ -]o\b|\bo\(", " ", text))
+    spanish = sum(word in _SPANISH for word in found) + 2 * text.count("¿")
+    english = sum(word in _ENGLISH for word in found)
+    return None if spanish == english else "es" if spanish > english else "en"
+
+
+def stretches(text: str) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it is a fenced block of code."""
+    start = 0
+    for fence in FENCE.finditer(text):
+        yield text[start : fence.start()], False
+        yield fence[0], True
+        start = fence.end()
+    yield text[start:], False
+
+
+def _wraps(text: str, at: int) -> bool:
+    """Whether the line break at `at` falls inside a sentence."""
+    line = text[max(at - 200, 0) : at].rpartition("\n")[2]
+    after = _WRAPPED.match(text, at + 1)
+    if not line or line[-1] in ":|" or line[0] == "#" or not after:
+        return False
+    item = re.match(r"\s*\w{1,2}[.)] ", text[at + 1 : at + 20])
+    return not item and (bool(after["lower"]) or len(line) >= 60)
+
+
+def sentences(text: str) -> list[str]:
+    """Sentences and lines, each with the space before it: joined, they are the text again."""
+    found, start, begun = [], 0, False
+    seen = 0
+    for end in _END.finditer(text):
+        stop = end.start() if end[0] == "\n" else end.end()
+        begun, seen = begun or bool(text[seen:stop].strip()), stop
+        if end[0] == "\n":
+            inside = _wraps(text, stop)
+        else:
+            inside = bool(_ABBREVIATION.search(text[max(start, stop - 12) : stop]))
+            inside = inside and (stop - start < 12 or not text[stop - 2].isdigit())
+        if begun and not inside:
+            found.append(text[start:stop])
+            start, begun = stop, False
+    return [*found, text[start:]] if text[start:] else found
