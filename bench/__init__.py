@@ -1,0 +1,1 @@
+"""Benchmarks of moot. They are not part of the installed package."""
