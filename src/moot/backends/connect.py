@@ -43,6 +43,8 @@ def connect(
     if colon and prefix in PROVIDERS:
         if not name:
             raise InputError(f"{spec} names no model. Write it as {prefix}:NAME.")
+        if prefix == "openrouter" and "/" not in name:
+            raise InputError(f"OpenRouter's names have two parts. Write {prefix}:MAKER/{name}.")
         from moot.backends.hosted import Hosted
 
         return Hosted(prefix, name, _endpoint(prefix, url, keys))

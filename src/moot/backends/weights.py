@@ -76,7 +76,7 @@ def choose_gguf(files: Sequence[str], quantisation: str | None) -> list[str]:
 
 @dataclass(frozen=True)
 class Store:
-    """Downloads stay in the hub's own cache. `folder` has conversions, and notes of what is where."""
+    """Downloads stay in the hub's own cache. `folder` has conversions, and paths to the rest."""
 
     folder: Path
     say: Say
