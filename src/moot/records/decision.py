@@ -13,10 +13,11 @@ BUNDLE_SUFFIX = ".moot.json"
 
 
 class Link(Frozen):
-    """`path` is relative to the repository."""
+    """`path` is relative to the repository. `sphinx` is true for a page of a Sphinx site."""
 
     label: str
     path: str
+    sphinx: bool = False
 
 
 class Decision(Frozen):
@@ -24,7 +25,8 @@ class Decision(Frozen):
 
     `verdict` is what the protocol chose, if anything. `reasons` are the decisive evidence, from
     which the premises come. `bundle` links the record to the file that `bundle_path` names.
-    `rerun` is kept as it is given, for reopening.
+    `unsearched` are globs of files that must not trip a search: those that the run did not see,
+    and those that the decision amends. Linked files are spared too. `rerun` is for reopening.
     """
 
     title: str
@@ -49,6 +51,7 @@ class Decision(Frozen):
     notes: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
     bundle: bool = False
+    unsearched: tuple[str, ...] = ()
     protocol: str
     seed: int
     rerun: dict[str, JsonValue] = {}

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from moot import markup
+from moot.records.decision import Link
 from moot.records.style import Style
 from moot.text import one_line, printable
 
 _RST_INLINE = re.compile(r"[\\`*|]|_(?![^\W_])|(?<=:):")
 # A list marker, a field, a directive, an option list or a transition.
-_RST_BLOCK_START = re.compile(r"[^\w\\]|_|\w+[.)](?: |$)")
+_RST_BLOCK_START = re.compile(r"[^\w\\`]|_|\w+[.)](?: |$)")
+_RST_CODE = re.compile(r"(?<!\S)(`[^`\s\\](?:[^`\\]*[^`\s\\])?`)(?=[\s.,;:!?)]|$)")
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,12 @@ class Markdown:
     def heading(self, level: int, source: str) -> str:
         return f"{'#' * level} {source}"
 
-    def link(self, label: str, path: str) -> str:
-        return f"[{self.text(label)}]({self.target(path)})"
+    def link(self, link: Link) -> str:
+        label = re.sub(r"^(\d+)\\\.", r"\1.", self.text(link.label))
+        return f"[{label}]({quote(self.target(link))})"
 
-    def target(self, path: str) -> str:
-        return quote(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{self.path}")))
+    def target(self, link: Link) -> str:
+        return posixpath.relpath(f"/{link.path}", posixpath.dirname(f"/{self.path}"))
 
     def item(self, first: str, *more: str) -> str:
         return "\n\n".join([f"{self.style.bullet} {first}", *(_indent(part) for part in more)])
@@ -51,7 +54,10 @@ class Markdown:
 
 class Rst(Markdown):
     def text(self, words: str) -> str:
-        line = _RST_INLINE.sub(r"\\\g<0>", one_line(words))
+        line = "".join(
+            f"`{piece}`" if i % 2 else _RST_INLINE.sub(r"\\\g<0>", piece)
+            for i, piece in enumerate(_RST_CODE.split(one_line(words)))
+        )
         return f"\\ {line}" if _RST_BLOCK_START.match(line) or set(line) == {"\\"} else line
 
     def literal(self, character: str) -> str:
@@ -71,9 +77,11 @@ class Rst(Markdown):
             f"{source}\n{self.style.underlines[min(level, 3) - 1] * max(4, column_width(source))}"
         )
 
-    def link(self, label: str, path: str) -> str:
-        words = re.sub(r"[\\`<>]", r"\\\g<0>", one_line(label))
-        return f"`{words} <{re.sub('_$', '%5F', self.target(path))}>`__"
+    def link(self, link: Link) -> str:
+        words = re.sub(r"[\\`<>]", r"\\\g<0>", one_line(link.label))
+        if link.sphinx:
+            return f":doc:`{words} <{posixpath.splitext(self.target(link))[0]}>`"
+        return f"`{words} <{re.sub('_$', '%5F', quote(self.target(link)))}>`__"
 
 
 def _indent(block: str) -> str:

@@ -11,7 +11,7 @@ from typing import Protocol
 from moot.brief import Notice
 from moot.errors import InputError
 from moot.records.reader import FILE_NAME, Record, parse_record
-from moot.text import read_text
+from moot.text import did_you_mean, listing, read_text
 
 DEFAULT_FOLDER = "docs/adr"
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst")
@@ -101,7 +101,7 @@ def find_folder(tree: Tree, setting: str | None = None) -> Folder:
                 return Folder(path, tool)
         except InputError as error:
             notices.append(Notice(code="records-folder", message=error.message))
-    usual = list(_usual_places(tree, "", depth=4))
+    usual = [place for place in _usual_places(tree, "", depth=4) if not _is_code(tree, place)]
     best = max(usual, key=lambda place: len(record_paths(tree, place)), default=DEFAULT_FOLDER)
     return Folder(best, notices=tuple(notices))
 
@@ -122,6 +122,12 @@ def _usual_places(tree: Tree, parent: str, depth: int) -> Iterator[str]:
             yield posixpath.join(parent, name)
         elif _PARENT.fullmatch(name):
             yield from _usual_places(tree, posixpath.join(parent, name), depth - 1)
+
+
+def _is_code(tree: Tree, folder: str) -> bool:
+    """A package can be called `decisions` too."""
+    others = (name for name in tree.files(folder) if not name.lower().endswith(SUFFIXES))
+    return any(not name.startswith(".") for name in others) and not record_paths(tree, folder)
 
 
 def documents(tree: Tree, folder: str) -> list[str]:
@@ -178,3 +184,27 @@ def _age(record: Record) -> tuple[int, str, str]:
 def load_records(root: Path, folder: str | None = None) -> tuple[list[Record], list[Notice]]:
     disk = Disk(root)
     return read_records(disk, find_folder(disk, folder))
+
+
+def resolve(root: Path, wanted: str, folder: str | None = None) -> str:
+    """The record that someone means by a path, a file name or a number such as `7` or `ADR-7`."""
+    disk = Disk(root)
+    paths = record_paths(disk, find_folder(disk, folder).path)
+    typed = wanted.replace("\\", "/")
+    places = {os.path.realpath(root / typed), os.path.realpath(typed)}
+    number = re.fullmatch(r"(?i)(?:adr[-_ ]?)?(\d{1,6})", typed)
+
+    def is_meant(path: str) -> bool:
+        file = PurePosixPath(path)
+        named = FILE_NAME.fullmatch(file.stem)
+        if number and named and named["number"]:
+            return int(number[1]) == int(named["number"])
+        return typed in (file.name, file.stem) or os.path.realpath(root / path) in places
+
+    found = list(filter(is_meant, paths))
+    if len(found) > 1:
+        raise InputError(f"{wanted} could be {listing(found, 'or')}. Give its whole path.")
+    if not found:
+        hint = did_you_mean(typed, paths) or " `moot adr list` shows them all."
+        raise InputError(f"There is no record {wanted}.{hint}")
+    return found[0]

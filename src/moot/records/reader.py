@@ -112,7 +112,8 @@ def field(document: Outline, names: str) -> tuple[str, int] | None:
             lines = (n for n, line in enumerate(document.lines, 1) if label.match(line))
             return value, next(lines, 1)
     title = title_section(document)
-    top = [*document.root.sections, *(title.sections if title else ())]
+    top = [s for s in document.root.sections if s is not title]
+    top += title.sections if title else ()
     about = [s for s in top if re.fullmatch(r"meta ?data|header|summary", fold(s.title))]
     for section in (document.root, *([title] if title else []), *about):
         if found := _labelled(section.blocks, label):
@@ -121,8 +122,8 @@ def field(document: Outline, names: str) -> tuple[str, int] | None:
         if (match := label.match(section.title)) and match[1].strip():
             return match[1], section.start
         if re.fullmatch(rf"[\W\d_]*(?:current |decision )?(?:{names})[\W_]*", fold(section.title)):
-            lines = (_without_targets(block.text) for block in section.blocks)
-            return "\n".join(lines), section.blocks[0].start if section.blocks else section.start
+            said = (_without_targets(block.text) for block in section.blocks)
+            return "\n".join(said), section.blocks[0].start if section.blocks else section.start
     return None
 
 

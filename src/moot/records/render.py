@@ -20,7 +20,7 @@ QUOTED_LINES = 12
 def render(decision: Decision, style: Style, path: str, number: int, old: Link | None) -> str:
     """`old` is the record that this one supersedes."""
     out = dialect(style, path)
-    supersedes = f"Supersedes {out.link(old.label, old.path)}" if old else ""
+    supersedes = f"Supersedes {out.link(old)}" if old else ""
     beside_status = style.status.kind == "section"
     parts = [
         _front_matter(decision, style, number),
@@ -85,19 +85,17 @@ def _prose(text: str, out: Markdown) -> Iterator[str]:
 
 
 def _option(option: Option, out: Markdown) -> str:
-    name = out.text(option.name) if not re.search("[–—]", option.name) else _dashed(option, out)
+    name = _undivided(option.name, out)
     if label := OPTION_LABEL.match(name):
         mark = len(label[0].rstrip()) - 1
         name = name[:mark] + out.literal(name[mark]) + name[mark + 1 :]
     return f"{name} – {out.text(option.description)}" if one_line(option.description) else name
 
 
-def _dashed(option: Option, out: Markdown) -> str:
+def _undivided(name: str, out: Markdown) -> str:
     """A dash between spaces would be read as the start of the description."""
-    dash_or_code = r"\\.|`[^`]*`|(?<= )([–—])(?= |$)"
-    return re.sub(
-        dash_or_code, lambda m: out.literal(m[1]) if m[1] else m[0], out.text(option.name)
-    )
+    dash_or_code = r"\\.|`+[^`]*`+|(?<= )([–—])(?= |$)"
+    return re.sub(dash_or_code, lambda m: out.literal(m[1]) if m[1] else m[0], out.text(name))
 
 
 def _outcome(decision: Decision, out: Markdown) -> Iterator[str]:
@@ -162,6 +160,6 @@ def _about(decision: Decision, out: Markdown, supersedes: str) -> str:
             f"Tags: {out.text(', '.join(decision.tags))}"
             if decision.tags and not has_front
             else "",
-            *(out.link(link.label, link.path) for link in links),
+            *map(out.link, links),
         ],
     )

@@ -17,7 +17,7 @@ _HEADER = "moot: kept by `moot adr check` and `moot reopen`"
 
 
 class Quoted(Frozen):
-    """Words that must stay in the code.
+    """Words that must stay in the code. `comment` is true if their lines had one.
 
     If other files held them too, `around` is a digest of the lines next to them, and `copies`
     counts the files that shared those as well. That tells a move from a look-alike.
@@ -27,6 +27,7 @@ class Quoted(Frozen):
     start: int
     end: int
     quote: str
+    comment: bool = False
     around: str = ""
     copies: int = 1
 
@@ -48,6 +49,7 @@ class Stamp(Frozen):
     seed: int
     chosen: str
     supersedes: str = ""
+    unsearched: tuple[str, ...] = ()
     premises: tuple[Premise, ...] = ()
     rerun: dict[str, JsonValue] = {}
 

@@ -29,7 +29,7 @@ def with_status(text: str, path: str, status: Status, by: Link | None = None) ->
     in_front = style.status.kind == "front"
     value = status_text(status, replace(style, bold=style.bold and not in_front))
     if by:
-        value += f" by {dialect(style, path).link(by.label, by.path)}"
+        value += f" by {dialect(style, path).link(by)}"
     lines = list(document.lines)
     if found:
         at = found[1] - 1

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Literal, TypeVar
 
 from moot.records import reader
+from moot.records.folder import is_template
 from moot.records.outline import Outline, outline
 from moot.records.vocabulary import Role, role_of
 
@@ -89,6 +90,8 @@ def learn(samples: Mapping[str, str], default: Style) -> Style:
     pages = {p: outline(text, suffix) for p, text in samples.items() if p.lower().endswith(suffix)}
     documents = list(pages.values())
     stems = [PurePosixPath(path).stem for path in pages]
+    # Only a template gives no name to go by, and the tools that ship one number their records.
+    numbered = "{number:04}-{slug}" if default.name == "{slug}" else default.name
     headings = _headings(documents)
     bare = Place("section") if suffix == ".rst" else _unlabelled(documents)
     status = _most((_place(document, "status|estado") for document in documents), bare)
@@ -97,7 +100,7 @@ def learn(samples: Mapping[str, str], default: Style) -> Style:
     return replace(
         default,
         suffix=suffix,
-        name=_most(map(_name_format, stems), default.name),
+        name=_most(map(_name_format, stems), numbered),
         joiner="_" if sum(s.count("_") - s.count("-") for s in stems) > 0 else "-",
         title=_most(map(_title_format, documents), ""),
         anchor=_most(map(_anchor_format, documents), ""),
@@ -124,7 +127,7 @@ def _digits(number: str) -> str:
 
 def _name_format(stem: str) -> str | None:
     if not (match := reader.FILE_NAME.fullmatch(stem)):
-        return None if "template" in stem.lower() else "{slug}"
+        return None if is_template(stem) else "{slug}"
     if match["date"]:
         start = "{date:%Y-%m-%d}" if "-" in match["date"] else "{date:%Y%m%d}"
     else:

@@ -23,6 +23,7 @@ _STATUSES: dict[Status, str] = {
     r"|review|in progress|discussion|not yet \w+|propuest[oa]|borrador",
 }
 _STATUS = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _STATUSES.items()))
+_CLOSING = re.compile("|".join(_STATUSES[status] for status in CLOSED))
 _SETTLED = re.compile(r"\b(?:accepted|approved|aceptad[oa])\b")
 
 _ROLES: dict[Role, str] = {
@@ -44,6 +45,10 @@ _ROLE = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _ROLES.ite
 def role_of(heading: str) -> Role | None:
     match = _ROLE.fullmatch(" ".join(re.findall(r"[a-z]+", fold(heading))))
     return next((role for role in _ROLES if match and match[role]), None)
+
+
+def mentions_closing(text: str) -> bool:
+    return bool(_CLOSING.search(fold(text) if not text.isascii() else text.lower()))
 
 
 def status_of(words: str) -> Status:
