@@ -1,1 +1,57 @@
 """Settle hard-to-reverse engineering decisions before blind judges, on checked evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from moot.errors import InputError, MootError, Stopped
+
+if TYPE_CHECKING:
+    from moot.api.archive import export, runs
+    from moot.api.progress import Progress
+    from moot.api.public import (
+        pick,
+        pick_async,
+        resume,
+        resume_async,
+        show,
+        show_async,
+        verify,
+        verify_async,
+    )
+    from moot.brief import Option
+    from moot.result import Result
+
+__all__ = [
+    "InputError",
+    "MootError",
+    "Option",
+    "Progress",
+    "Result",
+    "Stopped",
+    "export",
+    "pick",
+    "pick_async",
+    "resume",
+    "resume_async",
+    "runs",
+    "show",
+    "show_async",
+    "verify",
+    "verify_async",
+]
+
+_HOMES = {
+    "Option": "brief",
+    "Progress": "api.progress",
+    "Result": "result",
+    "export": "api.archive",
+    "runs": "api.archive",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Names load on first use, so that `moot --help` doesn't pay for the library."""
+        if name not in __all__:
+            raise AttributeError(f"module 'moot' has no attribute {name!r}")
+        return getattr(import_module(f"moot.{_HOMES.get(name, 'api.public')}"), name)

@@ -26,7 +26,9 @@ NEEDS_TRUST = frozenset(
 )
 """What decides where code is sent, what is spent and what is executed."""
 
-_NAMES_ITS_OWN_HOST = re.compile(r"(local|relay)$|(local|anthropic|openai|google|openrouter|ollama):")
+_NAMES_ITS_OWN_HOST = re.compile(
+    r"(local|relay)$|(local|anthropic|openai|google|openrouter|ollama):"
+)
 
 
 class Models(Frozen):

@@ -27,13 +27,14 @@ _DEFINITION = re.compile(
 )
 _ASSIGNMENT = re.compile(
     r"(?:\s*(?:self\.|this\.|#define\s+|(?:\w+\s+){0,2}(?:const|static|final)\s+(?:\w+\s+){0,2}?)"
-    r"|(?:export\s+|let\s+|var\s+)?|\s+(?=[A-Z][A-Z_\d]+\b))"
+    r"|(?:export\s+|let\s+|var\s+)?|\s+(?=[A-Z][A-Z_\d]+\b|\w+: [^=]{1,60}= [\d\"'TF]))"
     r"([A-Za-z_]\w{2,})(?:\s*(?::[^=]{1,60})?=(?!=)| +[\d\"(])"
 )
 _KEY = re.compile(r"""[\s-]*(?:export |ENV )?["']?(?:\w+\.)*([A-Za-z_][\w-]{2,})["']?\s*[:=]""")
 _SECTION = re.compile(r"\[|[A-Za-z_\"]\S*:\s*$|  [\w\"-]+: *[{\[]?$")
 _HEADING = re.compile(r"#{1,6} +(.+)")
 _UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
+_VALUE = re.compile(r"[=:] ?(?:[1-9]|0\.\d|[Tt]rue\b|[Ff]alse\b)|[A-Z_]{4} ?[:=]")
 _PREAMBLE = ("@", "#", "//", "/*", "*", "--", "[")
 
 
@@ -47,6 +48,11 @@ class Chunk:
     text: str
     inside: tuple[str, ...]
     defines: tuple[str, ...]
+
+    @property
+    def has_values(self) -> bool:
+        """It gives names to numbers, switches or constants."""
+        return bool(set(self.defines) - set(self.inside) and _VALUE.search(self.text))
 
 
 def chunks_of(path: str, text: str, most: int) -> Iterator[Chunk]:

@@ -1,18 +1,21 @@
 """Chunks under SQLite's BM25, with who defines and who mentions each name."""
 
+import heapq
 import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
 from moot.evidence.chunks import Chunk, chunks_of
-from moot.evidence.query import Query, key, spaced
+from moot.evidence.query import key, spaced
 
 Scores = dict[int, float]
 """By a chunk's place in `Index.chunks`."""
 
+COMMENT = re.compile(r'"""[^"]*"""|(?:^|[ \t])(?:#|//|\*) .*', re.M)
+
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{2,}")
-_TABLE = "CREATE VIRTUAL TABLE chunks USING fts5(name, path, body, tokenize='porter unicode61')"
+_TABLE = "CREATE VIRTUAL TABLE chunks USING fts5(name, path, body, tokenize='porter', content='')"
 _RANKED = "SELECT rowid, -bm25(chunks, 3.0, 0.7, 1.0) FROM chunks WHERE chunks MATCH ?"
 
 
@@ -46,27 +49,25 @@ class Index:
         )
         self._found.clear()
 
-    def scores(self, query: Query) -> Scores:
-        total: Scores = defaultdict(float)
-        for term, weight in query.terms.items():
-            for number, score in self._matches(term).items():
-                total[number] += weight * score
-        return total
-
     def users(self, name: str) -> list[int]:
         """Chunks that hold the name, in any of its spellings."""
         wanted = key(name)
         return [
             number
-            for number in self._matches(spaced(name))
+            for number in self.matches(spaced(name))
             if wanted in key(self.chunks[number].text)
         ]
 
-    def _matches(self, phrase: str) -> Scores:
+    def matches(self, phrase: str) -> Scores:
+        """BM25 for one word or phrase."""
         if phrase not in self._found:
             quoted = '"' + phrase.replace('"', " ") + '"'
             self._found[phrase] = dict(self._database.execute(_RANKED, (quoted,)))
         return self._found[phrase]
+
+
+def top(scores: Scores, count: int) -> list[int]:
+    return heapq.nsmallest(count, scores, key=lambda number: (-scores[number], number))
 
 
 def identifiers(text: str) -> list[str]:

@@ -28,6 +28,21 @@ _COMMON_WORDS = """
     un una usar y
 """
 _STOP = frozenset(_COMMON_WORDS.split())
+# People describe a need in one word, and code names it with another.
+_WORDS_IN_CODE = {
+    "timeout": r"deadlines?|slow|stalls?|hangs?|waits?|seconds?|minutes?|plazo",
+    "max limit": r"caps?|capped|ceiling|larger?|huge|million|thousands?|[kmg]i?b|\d{2,}|limite",
+    "size length": r"larger?|huge|big|[kmg]i?b|tamano",
+    "pool lock": r"concurren\w+|parallel|simultaneous\w*|flight|threads?|workers",
+    "default": r"stock|shipped|unconfigured|builtin",
+    "config": r"settings?|configur\w+",
+    "auth": r"credentials?|login|authenticat\w+|authori[sz]\w+",
+    "env environ": r"environment",
+    "db": r"databases?",
+    "retry": r"attempts?|resend|reintentos?",
+    "expire ttl": r"stale|expir\w+|lifetime",
+    "dir": r"director(?:y|ies)|folders?",
+}
 
 
 @dataclass(frozen=True)
@@ -67,10 +82,20 @@ def _query(texts: Sequence[tuple[str, float]]) -> Query:
         found += [(" ".join(_words(name)), 1.5) for name in named]
         # PostgreSQL is `postgresql` in code, as often as not.
         found += [(fold(name), 1.0) for name in named if name.isalnum()]
+        found += [(term, 0.45) for term in _related(words)]
         for term, factor in found:
             terms[term] = max(terms.get(term, 0), weight * factor)
     kept = sorted(terms, key=lambda term: (-terms[term], -len(term), term))[:MAX_TERMS]
     return Query({term: terms[term] for term in sorted(kept) if term}, tuple(sorted(names)))
+
+
+def _related(words: Sequence[str]) -> list[str]:
+    return [
+        term
+        for terms, said in _WORDS_IN_CODE.items()
+        if any(re.fullmatch(said, word) for word in words)
+        for term in terms.split()
+    ]
 
 
 def _words(text: str) -> list[str]:

@@ -1,8 +1,6 @@
 """From a brief to chunks in order of relevance: by its words, then by what the best hits use."""
 
-import heapq
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,33 +10,28 @@ from typing import Any
 from moot.brief import Brief
 from moot.evidence import kinds
 from moot.evidence.chunks import Chunk
-from moot.evidence.index import Index, Scores, identifiers
+from moot.evidence.index import Index, Scores, top
 from moot.evidence.query import Query, key, queries
+from moot.evidence.references import (
+    IMPORT,
+    MOST_NAMESAKES,
+    SEEDS,
+    References,
+    imports,
+    is_code_shaped,
+    mentions,
+)
 from moot.evidence.shortlist import definers, shortlist
 from moot.evidence.snapshot import Snapshot
 
-SEEDS = 8
-MOST_DEFINERS = 6
-MOST_USERS = 14
-MOST_NAMESAKES = 4
 FLOOR = 0.02
+LANE = 600
 
-# What a chunk gains, as a share of the best score or of the score of the hit that leads to it.
+# What a chunk gains, as a share of the best score.
 CONTEXT = 0.5
 NAMED = 0.6
 NAMED_FILE = 0.25
-SAME_FILE = 0.12
-DEFINITION = 0.5
-USE = 0.3
-NEIGHBOUR = 0.3
-IMPORTED = 0.08
-
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from|import|use|using|require\w*|#include|mod)\b.*|\b(?:from |require\()[\"'].*",
-    re.M,
-)
-_COMMENT = re.compile(r'"""[^"]*"""|(?:^|[ \t])(?:#|//|\*) .*', re.M)
-_CODE_SHAPED = re.compile(r"_|.[A-Z]")
+BEST_FOR_A_WORD = (0.45, 0.3, 0.2)
 
 
 @dataclass(frozen=True)
@@ -65,17 +58,14 @@ def rank(
         if not index.files.keys() >= snapshot.state.files.keys():
             index.add(snapshot.unmasked(_further_files(snapshot, index, direct)))
             direct = _direct(index, asked, named, pinned)
-        links = _Links(index)
-        lanes = [links.spread(scores) for scores in direct]
+        references = References(index)
+        lanes = [references.spread(scores) for scores in direct]
     best = [max(lane.get(number, 0) for lane in lanes) for number in range(len(index.chunks))]
     by_file = {
         path: [index.chunks[n] for n in sorted(numbers, key=lambda n: -best[n])]
         for path, numbers in index.files.items()
     }
-    ordered = [
-        [index.chunks[n] for n in _top(lane, len(lane)) if lane[n] > FLOOR] for lane in lanes
-    ]
-    return Ranking(ordered, by_file)
+    return Ranking([_ordered(index.chunks, lane) for lane in lanes], by_file)
 
 
 def _named_files(query: Query, paths: Sequence[str]) -> list[str]:
@@ -84,12 +74,8 @@ def _named_files(query: Query, paths: Sequence[str]) -> list[str]:
     for name in (name for name in query.names if "." in name or "/" in name):
         file, module = f"/{name}", "/" + name.replace(".", "/")
         last = basename(module)
-        same = [
-            path
-            for path in paths
-            if last in path
-            and (f"/{path}".endswith(file) or splitext(f"/{path}")[0].endswith(module))
-        ]
+        rooted = (f"/{path}" for path in paths if last in path)
+        same = [p[1:] for p in rooted if p.endswith(file) or splitext(p)[0].endswith(module)]
         found += sorted(same, key=lambda path: (-kinds.weight(path), len(path)))[:MOST_NAMESAKES]
     return found
 
@@ -103,8 +89,8 @@ def _direct(
     worth = [weights[chunk.path] * _substance(chunk) for chunk in index.chunks]
     lanes: list[Scores] = []
     for query, paths in zip(asked, named, strict=True):
-        scores = _scaled({n: score * worth[n] for n, score in index.scores(query).items()})
-        for number, gain in _named_chunks(index, query):
+        scores = _by_words(index, query, worth)
+        for number, gain in _by_symbols(index, query):
             scores[number] += gain * worth[number]
         for path in sorted({*paths, *(() if lanes else pinned)} & index.files.keys()):
             for number in index.files[path]:
@@ -116,136 +102,72 @@ def _direct(
 
 
 def _substance(chunk: Chunk) -> float:
-    """Lists of imports and one-liners match many words for their size, and decide little."""
+    """Defaults and limits often decide. Imports match many words, and decide little."""
     lines = chunk.text.count("\n") + 1
     if len(chunk.text) > 400 * lines:
         return 0.1
-    listed = len(_IMPORT.findall(chunk.text)) + chunk.text.count('",\n') * ("__all__" in chunk.text)
-    return (1 - 0.6 * min(listed / lines, 1)) * min(0.6 + lines / 12, 1)
+    exported = chunk.text.count('",\n') if "__all__" in chunk.text else 0
+    listed = min((len(IMPORT.findall(chunk.text)) + exported) / lines, 1)
+    return (1 - 0.6 * listed) * (1.15 if chunk.has_values else min(0.6 + lines / 12, 1))
 
 
-def _named_chunks(index: Index, query: Query) -> Iterator[tuple[int, float]]:
+def _by_words(index: Index, query: Query, worth: Sequence[float]) -> Scores:
+    """BM25, and a gain for the best few on each word, so that one topic cannot take all."""
+    total: Scores = defaultdict(float)
+    leaders = []
+    for term, weight in query.terms.items():
+        found = {n: weight * score * worth[n] for n, score in index.matches(term).items()}
+        for number, score in found.items():
+            total[number] += score
+        if " " not in term:
+            best = zip(top(found, len(BEST_FOR_A_WORD)), BEST_FOR_A_WORD, strict=False)
+            leaders += [(number, found[number], gain) for number, gain in best]
+    scores = _scaled(total)
+    strongest = max((score for _, score, _ in leaders), default=0) or 1
+    gains: Scores = {}
+    for number, score, gain in leaders:
+        gains[number] = max(gains.get(number, 0), gain * score / strongest)
+    for number, gain in gains.items():
+        scores[number] += gain
+    return scores
+
+
+def _by_symbols(index: Index, query: Query) -> Iterator[tuple[int, float]]:
     """Where the symbols that the brief names are defined. `Client.send` prefers Client's."""
     for name in query.names:
         *owners, last = map(key, name.split("."))
         numbers = index.definers.get(last, [])
         owned = [n for n in numbers if set(owners) & set(map(key, index.chunks[n].inside))]
-        for group in (owned or numbers, index.definers.get(owners[-1], []) if owners else []):
+        owner = index.definers.get(owners[-1], []) if owners else []
+        for group, gain in ((owned or numbers, NAMED), (owner, NAMED / 3)):
             places = len({(index.chunks[n].path, index.chunks[n].inside) for n in group})
-            yield from (
-                (n, NAMED / places**0.5 / (1 if group is numbers or group is owned else 3))
-                for n in group
-            )
+            yield from ((n, gain / places**0.5) for n in group)
 
 
 def _further_files(snapshot: Snapshot, index: Index, lanes: Sequence[Scores]) -> list[str]:
-    seeds = [index.chunks[n] for lane in lanes for n in _top(lane, SEEDS)]
-    used = {name for seed in seeds for name in _mentions(seed) if _CODE_SHAPED.search(name)}
+    seeds = [index.chunks[n] for lane in lanes for n in top(lane, SEEDS)]
     near = sorted({seed.path for seed in seeds})
-    imported = {name for path in near for name in _imports(index, path)}
-    names = {n for n in used if key(n) not in index.definers} | {
-        d for s in seeds for d in s.defines
-    }
-    return definers(snapshot, sorted(names | imported), near, set(index.files)) if seeds else []
+    used = {name for seed in seeds for name in mentions(seed) if key(name) not in index.definers}
+    defined = {name for seed in seeds for name in seed.defines}
+    imported = {name for path in near for name in imports(index, path)}
+    names = sorted({*filter(is_code_shaped, used | defined), *imported})
+    return definers(snapshot, names, near, set(index.files)) if names else []
 
 
-def _mentions(chunk: Chunk) -> list[str]:
-    """Any name in code. In prose and comments, only what is written like one."""
-    code = set() if kinds.is_prose(chunk.path) else set(identifiers(_COMMENT.sub("", chunk.text)))
-    return [name for name in identifiers(chunk.text) if name in code or _CODE_SHAPED.search(name)]
-
-
-def _imports(index: Index, path: str) -> list[str]:
-    head = "\n".join(index.chunks[number].text for number in index.files[path][:6])
-    return identifiers(" ".join(_IMPORT.findall(head)))
-
-
-class _Links:
-    """Passes a hit's score on to what it uses, what uses it, and what stands beside it."""
-
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        self.weights = {path: kinds.weight(path) for path in index.files}
-        self.by_stem = defaultdict(list)
-        for path in index.files:
-            self.by_stem[splitext(basename(path))[0]].append(path)
-        self._known: dict[int, Scores] = {}
-
-    def spread(self, direct: Scores) -> Scores:
-        first = self._gains(direct, _top(direct, SEEDS))
-        second = self._gains(first, _top(first, SEEDS))
-        total: Scores = defaultdict(float, direct)
-        for gains in (first, second):
-            for number, gain in gains.items():
-                # A link counts for more when the brief's own words point the same way.
-                total[number] += gain * (0.7 + direct.get(number, 0))
-        for numbers in self.index.files.values():
-            if top := max((direct.get(number, 0) for number in numbers), default=0):
-                for number in numbers:
-                    total[number] += SAME_FILE * top * top
-        return total
-
-    def _gains(self, scores: Scores, seeds: Sequence[int]) -> Scores:
-        """The strongest link in full and the others in part, or a common helper would beat all."""
-        offers = defaultdict(list)
-        for seed in seeds:
-            for number, strength in self._from(seed).items():
-                offers[number].append(scores[seed] * strength)
-        return {n: max(gains) + 0.15 * (sum(gains) - max(gains)) for n, gains in offers.items()}
-
-    def _from(self, seed: int) -> Scores:
-        if seed not in self._known:
-            links: Scores = {}
-            for number, strength in self._candidates(seed):
-                path = self.index.chunks[number].path
-                same = path == self.index.chunks[seed].path
-                links[number] = max(links.get(number, 0), strength * (same or self.weights[path]))
-            links.pop(seed, None)
-            self._known[seed] = links
-        return self._known[seed]
-
-    def _candidates(self, seed: int) -> Iterator[tuple[int, float]]:
-        index, chunk = self.index, self.index.chunks[seed]
-        imported = [
-            p
-            for name in _imports(index, chunk.path)
-            for p in self.by_stem.get(name, ())[:MOST_NAMESAKES]
-        ]
-        yield from ((number, IMPORTED) for path in imported for number in index.files[path])
-        for name in _mentions(chunk):
-            yield from self._definitions(name, {chunk.path, *imported})
-        for name in chunk.defines[:20]:
-            users = [n for n in index.users(name) if self.weights[index.chunks[n].path] > 0.6]
-            if len(users) <= MOST_USERS:
-                yield from ((n, USE * min(1, 2 / len(users) ** 0.5)) for n in users)
-        for number in index.files[chunk.path]:
-            other = index.chunks[number]
-            if chunk.inside and other.inside[: len(chunk.inside)] == chunk.inside:
-                yield number, NEIGHBOUR * 1.4 / abs(number - seed or 1) ** 0.4
-            elif abs(number - seed) == 1:
-                yield number, NEIGHBOUR / 2
-
-    def _definitions(self, name: str, close: set[str]) -> Iterator[tuple[int, float]]:
-        chunks = self.index.chunks
-        numbers = self.index.definers.get(key(name), [])
-        if not _CODE_SHAPED.search(name):
-            numbers = [n for n in numbers if name in chunks[n].defines]
-        numbers = [n for n in numbers if self.weights[chunks[n].path] > 0.4]
-        places = Counter((chunks[n].path, chunks[n].inside) for n in numbers)
-        if len(places) > MOST_DEFINERS:
-            numbers = [n for n in numbers if chunks[n].path in close]
-            places = Counter((chunks[n].path, chunks[n].inside) for n in numbers)
-        if len(places) <= MOST_DEFINERS:
-            for number in numbers:
-                pieces = places[chunks[number].path, chunks[number].inside]
-                sure = 1 if _CODE_SHAPED.search(name) else 0.7
-                yield number, DEFINITION * sure / len(places) ** 0.5 / pieces**0.2
+def _ordered(chunks: Sequence[Chunk], scores: Scores) -> list[Chunk]:
+    """Best first, where a short chunk is a bargain and a near copy of a better one is not."""
+    seen: set[str] = set()
+    value = {}
+    for number in top(scores, LANE):
+        if scores[number] > FLOOR:
+            text = chunks[number].text
+            lines = {line.strip() for line in text.split("\n")} - {""}
+            fresh = sum(map(len, lines - seen)) / sum(map(len, lines))
+            seen |= lines
+            value[number] = scores[number] * (0.3 + 0.7 * fresh) / (len(text) + 200) ** 0.25
+    return [chunks[number] for number in top(value, LANE)]
 
 
 def _scaled(scores: Scores) -> Scores:
-    top = max(scores.values(), default=0) or 1
-    return defaultdict(float, {number: score / top for number, score in scores.items()})
-
-
-def _top(scores: Scores, count: int) -> list[int]:
-    return heapq.nsmallest(count, scores, key=lambda number: (-scores[number], number))
+    best = max(scores.values(), default=0) or 1
+    return defaultdict(float, {number: score / best for number, score in scores.items()})

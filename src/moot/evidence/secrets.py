@@ -58,7 +58,8 @@ _SHAPES = (
 _URL_PASSWORD = r"""://[^:/\s"'\[]{0,200}:([^/\s"'\[]{1,200})@(?=[\w\[${])"""
 # What follows the name of a secret: a quoted value, or a bare one that ends the line.
 _VALUE = (
-    r"""(?:_?(?:access_?)?key(?:_base)?|_?value|_?\d)?["'\]]{0,2}(?:: ?(?:str|string))?[ \t]{0,40}"""
+    r"""(?:_?(?:access_?)?key(?:_base)?|_?value|_?\d)?"""
+    r"""["'\]]{0,2}(?:: ?(?:str|string))?[ \t]{0,40}"""
     r"""(?:(?::=|=>|[=!]==?|[=:])[ \t]{0,40}[bru@]?(?P<mark>["'`])"""
     r"""(?P<quoted>(?:\\.|(?!(?P=mark))[^\\\n]){1,400}+)(?P=mark)"""
     r"""|[=:][ \t]?(?P<bare>[^\s"'`()\[\]{}<>,;]{6,400}+)(?=[ \t]{0,40}(?:$|\#)))"""

@@ -32,7 +32,9 @@ def shortlist(snapshot: Snapshot, queries: Sequence[Query]) -> list[str]:
     found, sizes = _scan(snapshot, paths, wanted)
     counts = Counter(needle for held in found.values() for needle in held)
     rarity = {needle: math.log(1 + len(paths) / count) for needle, count in counts.items()}
-    base = {path: weight(path) / (1 + sizes[path] / 30_000) ** 0.35 for path in found}
+    base: dict[str, float] = {
+        path: weight(path) / (1 + sizes[path] / 30_000) ** 0.35 for path in found
+    }
 
     def score(path: str, own: set[bytes]) -> float:
         name = path.lower().encode()

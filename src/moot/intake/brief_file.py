@@ -1,5 +1,6 @@
 """Brief files. TOML is read here; Markdown and reStructuredText in brief_document.py."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from moot.intake.request import Draft
 from moot.settings import parse_toml
 from moot.text import did_you_mean, listing, read_text
 
+_DOCUMENTS = (".md", ".markdown", ".rst")
+_KEY = re.compile(r"^(?:question|options) *=", re.I | re.M)
 _PROTOCOLS = ("pick", "debate", "council", "consult", "arbitrate")
 _TEXTS = ("question", "feature", "leaning")
 _LISTS = ("constraints", "files", "exhibits", "exclude")
@@ -20,6 +23,12 @@ def read_brief(path: Path) -> Draft:
     text = read_text(path, "brief")
     if not text.strip():
         raise InputError(f"The brief {path} is empty. Write the question and the options in it.")
+    if path.suffix.lower() != ".toml" and (
+        path.suffix.lower() in _DOCUMENTS or not _KEY.search(text)
+    ):
+        from moot.intake.brief_document import read_document
+
+        return read_document(text, path)
     return _from_toml(parse_toml(text, f"The brief {path}"), path)
 
 
@@ -79,6 +88,11 @@ def _table(data: dict[str, Any], key: str, path: Path) -> dict[str, Any]:
 
 
 def _options(value: object, path: Path) -> tuple[str | Option, ...]:
+    if isinstance(value, dict):
+        value = [
+            {"name": name, **(entry if isinstance(entry, dict) else {"description": entry})}
+            for name, entry in value.items()
+        ]
     if not isinstance(value, list):
         raise InputError(
             f"In the brief {path}, options must be a list. Write options = "

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from moot.intake.prose import BULLET, FENCE, sentences, shadow
+from moot.intake.prose import FENCE, sentences, shadow, unbulleted
 
 _SIGN = r"(?:[⭐🌟★✓✔✅☑👉🏆❯→]|\[[ xX]\])"
 _ITEM = re.compile(
@@ -162,5 +162,5 @@ def parse_pasted(text: str, *, sure: bool = False) -> Pasted | None:
         asked = before[0]
     if asked:
         said.remove(asked)
-    question = asked[BULLET.match(asked).end() :].strip(" :")  # type: ignore[union-attr]
+    question = unbulleted(asked)[1].strip(" :")
     return Pasted(question, "".join(said).strip(), items, tuple(item.label for item in run))

@@ -14,7 +14,7 @@ _SHADOW = {
     if chr(code).isalpha() and (letter := unicodedata.normalize("NFD", chr(code))[0].lower())
 }
 FENCE = re.compile(r"^[ \t]{0,8}(```|~~~).*?(?:^[ \t]{0,8}\1[`~]*|\Z)", re.M | re.S)
-BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+_BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 _END = re.compile(r"[.?!…][\"')*]{0,3}(?=\s)|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:vs|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I
@@ -49,6 +49,13 @@ def words(text: str) -> list[str]:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def unbulleted(text: str) -> tuple[str, str]:
+    """The space, bullet, number or heading marks that open a text, and the rest of it."""
+    lead = _BULLET.match(text)
+    end = lead.end() if lead else 0
+    return text[:end], text[end:]
 
 
 def language_of(text: str) -> Language | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from moot.brief import Language
 from moot.intake import grammar
 from moot.intake.names import Names
-from moot.intake.prose import BULLET, capital, language_of, sentences, shadow, stretches, words
+from moot.intake.prose import capital, language_of, sentences, shadow, stretches, unbulleted, words
 
 # No one lists options in a longer sentence, and the bound keeps the grammar linear.
 LONGEST_SENTENCE = 600
@@ -46,7 +46,7 @@ def parse_question(text: str, known: Names | None = None) -> Parsed:
     alone = sum(bool(part.strip()) for part, _ in parts) == 1
     found: list[tuple[int, int, str, Choice]] = []
     for place, (part, code) in enumerate(parts):
-        lead = BULLET.match(part)[0]  # type: ignore[index]
+        lead = unbulleted(part)[0]
         sentence = " ".join(part[len(lead) :].split())
         if code or len(sentence) > LONGEST_SENTENCE:
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from moot.intake import cues
 from moot.intake.names import Names
-from moot.intake.prose import BULLET, capital, sentences, shadow, stretches
+from moot.intake.prose import capital, sentences, shadow, stretches, unbulleted
 
 _SIGNS = re.compile(
     r"(?:[⭐🌟★☆✓✔✅☑👍👈👉🏆🥇❤]|:star:|:white_check_mark:|\(\*\)|(?<!\S)\[[xX]\])+"
@@ -120,7 +120,7 @@ class Seal:
         # After a leaning come its reasons: "It is simpler", or the block under "My pick:".
         after_leaning = in_block = opens_block = False
         for sentence in sentences(text):
-            lead = BULLET.match(sentence)[0]  # type: ignore[index]
+            lead = unbulleted(sentence)[0]
             body, low = sentence[len(lead) :], shadow(sentence[len(lead) :])
             in_block = opens_block or (in_block and "\n\n" not in lead and "#" not in lead)
             reason = in_block or (after_leaning and "\n" not in lead and _FOLLOWS.match(low))

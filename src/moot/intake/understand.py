@@ -37,6 +37,8 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
     merged = _merged(request, draft, protocol)
     limits.check_sizes(merged)
     found = _find_options(merged, optional=least == 0)
+    if protocol == "pick" and merged.terms.get("max_options") in range(most, limits.MAX_LIFTED + 1):
+        most = merged.terms["max_options"]
     limits.check_count([o.name for o in found.options], protocol, least, most)
     options, seal = sealed_options(found.options, found.labels)
     limits.check_distinct(options)

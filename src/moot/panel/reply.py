@@ -104,11 +104,16 @@ def _whole_sentences(text: str, most: int) -> str:
 
 @dataclass(frozen=True)
 class Items(Limit):
-    """A tuple of `least` to `most` items. A small model is asked for at most `small`."""
+    """A tuple of `least` to `most` items.
+
+    A small model is asked for at most `small`. Given the choice it writes none, which
+    `small_least` prevents.
+    """
 
     least: int
     most: int
     small: int = 1
+    small_least: int = 0
 
     def check(self, value: tuple[Any, ...], form: Form) -> tuple[Any, ...]:
         if not self.least <= len(value) <= self.most:
@@ -164,5 +169,5 @@ class Scale(Limit):
 
 
 Mark = Annotated[int, Scale()]
-Proof = Annotated[tuple[Evidence, ...], Items(0, 3)]
+Proof = Annotated[tuple[Evidence, ...], Items(0, 3, small_least=1)]
 """The evidence for one claim. The panel checks every piece: see `Answer.checked`."""

@@ -14,12 +14,16 @@ R = TypeVar("R", bound=Reply)
 
 @dataclass(frozen=True, kw_only=True)
 class Matter:
-    """The part of a prompt that comes first, and is the same for all seats that have it."""
+    """The part of a prompt that comes first, and is the same for all seats that have it.
+
+    `quotable` is the brief's words, options included, for checking a quote from it.
+    """
 
     question: str
     feature: str
     constraints: tuple[str, ...]
     dossier: Dossier
+    quotable: str
     withheld: tuple[str, ...] = ()
 
     def without(self, globs: Sequence[str]) -> "Matter":

@@ -3,6 +3,7 @@
 All text here is plain and untrusted: each renderer escapes it for its own medium.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from moot.brief import Criterion, Frozen
@@ -93,3 +94,8 @@ class Account(Frozen):
     dissent: tuple[Point, ...] = ()
     reopen_if: tuple[str, ...] = ()
     positions: dict[str, str] = {}
+
+
+def points(title: str, made: Sequence[Point], *, summary: bool = True) -> list[Section]:
+    """A section of points, or none if there are no points."""
+    return [Section(title=title, block=Points(points=tuple(made)), summary=summary)] if made else []

@@ -1,0 +1,19 @@
+"""What a caller can be told while a run goes on."""
+
+from moot.backends.types import Usage
+from moot.result import AnyResult
+
+
+class Progress:
+    """Ignores everything. Override what you want to hear of. `bars` allows a download's bar."""
+
+    bars = False
+
+    def planned(self, plan: AnyResult) -> None:
+        """Before the first seat: the brief as understood, the seats and the likely cost."""
+
+    def say(self, line: str) -> None:
+        """Something slow or unexpected, such as a model's conversion."""
+
+    def seat(self, name: str, phase: str, usage: Usage) -> None:
+        """`phase` is waiting, reading, retrying, done or failed."""

@@ -1,0 +1,216 @@
+"""Runs on disk, and runs exported as one file.
+
+run.json        what was asked, sealed, and with which models: `Header`
+sealed.json     the leaning, and all else that would show it: `Sealed`
+snapshot.json   a digest of each file of the repository
+journal.jsonl   everything that happened
+result.json     where the run stood when it last ended or paused
+"""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from moot.brief import Frozen, Notice, Option
+from moot.errors import InputError, MootError, Stopped
+from moot.evidence.snapshot import Snapshot, SnapshotState
+from moot.evidence.types import Cut, Exhibit
+from moot.files import home, write_text
+from moot.panel.journal import Journal
+from moot.settings import Models
+from moot.text import read_text
+
+FORMAT = 1
+MAX_BUNDLE_BYTES = 200_000_000
+
+
+class Header(Frozen):
+    """`draft` is the brief before the clerk. `refusal` is the gate's reason, if it gave one."""
+
+    format: Literal[1] = 1
+    id: str
+    protocol: str
+    created: str
+    seed: int
+    root: str | None
+    commit: str | None
+    draft: dict[str, Any]
+    models: Models
+    clerk: bool | None = None
+    force: bool = False
+    refusal: str | None = None
+    exhibits: tuple[Exhibit, ...] = ()
+    exclude: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
+    records: str | None = None
+    cuts: tuple[Cut, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+class Sealed(Frozen):
+    leaning: str | None = None
+    removed: tuple[str, ...] = ()
+    typed: tuple[Option, ...] = ()
+
+
+@dataclass
+class Run:
+    """A run's folder, or with no `folder` one that lives in memory: a bundle or a dry run."""
+
+    header: Header
+    sealed: Sealed
+    journal: Journal
+    folder: Path | None = None
+    stored: dict[str, Any] | None = None
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        if self.folder is None:
+            raise InputError("A bundle can be shown, verified and reopened, but not continued.")
+        return Snapshot(SnapshotState.model_validate(_load(self.folder / "snapshot.json")))
+
+    def save(self, name: str, value: Frozen) -> None:
+        if self.folder is None:
+            return
+        try:
+            write_text(self.folder / f"{name}.json", value.model_dump_json(), private=True)
+        except OSError as error:
+            message = f"Cannot write to {self.folder}: {error.strerror}. Make room."
+            raise Stopped(message, code="disk") from error
+
+    @contextmanager
+    def held(self, name: str = "run", *, wait: float = 0) -> Iterator[None]:
+        """One process at a time. The system frees the lock if its holder is killed."""
+        from filelock import FileLock, Timeout
+
+        if self.folder is None:
+            raise InputError("A bundle can be shown, verified and reopened, but not continued.")
+        lock = FileLock(self.folder / f"{name}.lock", timeout=wait, mode=0o600, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            message = f"Another process is working on run {self.header.id}. Wait for it to end."
+            raise Stopped(message, code="busy") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_running(self) -> bool:
+        try:
+            with self.held():
+                return False
+        except Stopped:
+            return True
+
+
+def new_id() -> str:
+    return secrets.token_hex(5)
+
+
+def create(planned: Run) -> Run:
+    """Give a planned run its folder. It appears whole or not at all."""
+    runs = home() / "runs"
+    draft = runs / f".{planned.header.id}"
+    try:
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        runs.mkdir(mode=0o700, exist_ok=True)
+        draft.mkdir(mode=0o700)
+        planned.folder = draft
+        planned.save("run", planned.header)
+        planned.save("sealed", planned.sealed)
+        planned.save("snapshot", planned.snapshot.state)
+        write_text(draft / "journal.jsonl", "", private=True)
+        journal = Journal(draft / "journal.jsonl")
+        for key, value in planned.journal.items():
+            journal.put(key, value)
+        planned.folder = draft.rename(runs / planned.header.id)
+    except (OSError, Stopped) as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        cause = getattr(error.__cause__ or error, "strerror", error)
+        raise MootError(f"Cannot write to {runs}: {cause}. Make room, or set MOOT_HOME.") from error
+    planned.journal = Journal(planned.folder / "journal.jsonl")
+    return planned
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise MootError(f"{path} is damaged, or is not one of moot's files.", code="damaged")
+    if value.get("format", FORMAT) != FORMAT:
+        raise InputError(f"{path} has format {value['format']}; this moot reads {FORMAT}. Upgrade.")
+    return value
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        return _parsed(path.read_text("utf-8", errors="replace"), path)
+    except OSError as error:
+        raise MootError(f"Cannot read {path}: {error.strerror}.", code="damaged") from error
+
+
+def header_of(folder: Path) -> Header:
+    try:
+        return Header.model_validate(_load(folder / "run.json"))
+    except ValidationError:
+        raise MootError(f"{folder / 'run.json'} is damaged.", code="damaged") from None
+
+
+def stored_result(folder: Path) -> dict[str, Any] | None:
+    return _load(folder / "result.json") if (folder / "result.json").exists() else None
+
+
+def folders() -> list[Path]:
+    """Every run's folder, newest first."""
+    found = (path for path in (home() / "runs").glob("[!.]*/sealed.json"))
+    return [path.parent for path in sorted(found, key=lambda p: -p.stat().st_mtime_ns)]
+
+
+def find(name: str | Path) -> Run:
+    """By ID, a unique prefix of one, `last`, or the path of a bundle."""
+    matching = [] if isinstance(name, Path) else _matching(name)
+    if not matching and Path(name).is_file():
+        return _bundled(Path(name))
+    if not matching:
+        raise InputError(f"There is no run or bundle {str(name)!r}. To list runs: moot runs")
+    if len(matching) > 1:
+        ids = ", ".join(folder.name for folder in matching[:4])
+        raise InputError(f"{name!r} starts several runs' IDs ({ids}). Give more of it.")
+    (folder,) = matching
+    sealed = Sealed.model_validate(_load(folder / "sealed.json"))
+    stored = stored_result(folder)
+    return Run(header_of(folder), sealed, Journal(folder / "journal.jsonl"), folder, stored)
+
+
+def _matching(name: str) -> list[Path]:
+    if name == "last":
+        return folders()[:1]
+    if not name.isalnum():
+        return []
+    return [path.parent for path in (home() / "runs").glob(f"{name.lower()}*/sealed.json")]
+
+
+def _bundled(path: Path) -> Run:
+    try:
+        bundle = _parsed(read_text(path, "bundle", MAX_BUNDLE_BYTES), path)
+        header, sealed = (
+            Header.model_validate(bundle["run"]),
+            Sealed.model_validate(bundle["sealed"]),
+        )
+        entries, stored = list(bundle["journal"]), dict(bundle["result"])
+    except InputError:
+        raise
+    except (MootError, KeyError, TypeError, ValueError):
+        raise InputError(f"{path} is not a whole bundle. To make one: moot export RUN") from None
+    return Run(header, sealed, Journal.of(entries), stored=stored)

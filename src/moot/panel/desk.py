@@ -1,0 +1,56 @@
+"""What one seat can reach: its tools, and the checks of its evidence."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from moot.backends.types import Exchange, Tool, ToolCall
+from moot.evidence.checks import check
+from moot.evidence.exhibits import Shelf
+from moot.evidence.paths import normal_path
+from moot.evidence.tools import TOOLS, run_tool
+from moot.evidence.types import Check, Dossier, Exhibit, Source
+from moot.panel.parsing import evidence_in
+from moot.panel.prompts import fence
+from moot.panel.reply import Reply
+from moot.panel.seat import InformedSeat, Seat
+
+MOST_CALLS_A_TURN = 12
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    try:
+        arguments = json.loads(call.arguments or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+class Desk:
+    def __init__(self, seat: Seat[Any], source: Source, exhibits: Sequence[Exhibit]) -> None:
+        matter = seat.matter if isinstance(seat, InformedSeat) else None
+        self._shelf = Shelf(source, exhibits, matter.withheld if matter else ())
+        self.dossier = matter.dossier if matter else Dossier()
+        self.tools = tuple(Tool(**dict(tool)) for tool in TOOLS) if matter else ()
+        self._brief = matter.quotable if matter else ""
+
+    def run(self, calls: Sequence[ToolCall]) -> list[str]:
+        if not self.tools:
+            return ["This seat has no tools. Give your reply."] * len(calls)
+        return [
+            fence(run_tool(self._shelf, call.name, _arguments(call)))
+            if number < MOST_CALLS_A_TURN
+            else f"Not run: a turn may hold {MOST_CALLS_A_TURN} calls."
+            for number, call in enumerate(calls)
+        ]
+
+    def check(self, reply: Reply) -> tuple[Check, ...]:
+        return tuple(
+            check(evidence, self._shelf, brief_text=self._brief, dossier=self.dossier)
+            for evidence in dict.fromkeys(evidence_in(reply))
+        )
+
+    def files_read(self, history: Iterable[Exchange]) -> tuple[str, ...]:
+        calls = [c for exchange in history for c in exchange.response.calls[:MOST_CALLS_A_TURN]]
+        paths = {normal_path(str(_arguments(c).get("path"))) for c in calls if c.name == "read"}
+        return tuple(sorted(p for p in paths if self.tools and self._shelf.text(p) is not None))

@@ -1,0 +1,128 @@
+"""A reply type and a form, as a JSON schema and a token limit.
+
+Schemas are written inline and in the seat's order, since the order of fields and enums is
+presentation too. pydantic's own schemas use references, and cannot vary by seat.
+"""
+
+import json
+from collections.abc import Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel
+
+from moot.backends.types import JsonSchema
+from moot.evidence.types import Evidence
+from moot.panel.reply import WORD_MARKS, Ask, Each, Form, Full, Items, OneOf, Scale, Words
+from moot.text import count_tokens
+
+A = TypeVar("A")
+MAX_REPLY_TOKENS = 16_000
+
+
+def schema_of(reply: type[BaseModel], form: Form) -> JsonSchema:
+    fields = {
+        name: schema
+        for name, field in reply.model_fields.items()
+        if not (form.small and _find(Full, field.metadata))
+        and (schema := _schema(field.annotation, field.metadata, form))
+    }
+    return _object(fields)
+
+
+def _object(fields: dict[str, JsonSchema]) -> JsonSchema:
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def _find(kind: type[A], notes: Sequence[Any]) -> A | None:
+    return next((note for note in reversed(notes) if isinstance(note, kind)), None)
+
+
+def _schema(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
+    """None where no value is possible: providers refuse an empty enum."""
+    if get_origin(kind) is Annotated:
+        inner, *more = get_args(kind)
+        return _schema(inner, [*more, *notes], form)
+    schema = _shape(kind, notes, form)
+    if schema and (ask := _find(Ask, notes)) and not form.small:
+        return {"description": ask.text} | schema
+    return schema
+
+
+def _shape(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind == Evidence:
+        return _evidence(form)
+    if origin in (Union, UnionType):
+        choices = [_schema(choice, (), form) for choice in arguments if choice is not NoneType]
+        null = [{"type": "null"}] if NoneType in arguments else []
+        return {"anyOf": [*filter(None, choices), *null]} if any(choices) else None
+    if origin is Literal:
+        return _enum(arguments)
+    if origin is tuple and (items := _find(Items, notes)):
+        least, most = items.least, items.most
+        if form.small:
+            least, most = max(least, items.small_least), max(least, items.small)
+        item = _schema(arguments[0], (), form)
+        return item and {"type": "array", "items": item, "minItems": least, "maxItems": most}
+    if origin is dict and (each := _find(Each, notes)):
+        value, names = _schema(arguments[1], (), form), form.names[each.key]
+        return _object(dict.fromkeys(names, value)) if value and names else None
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return schema_of(kind, form)
+    return _scalar(kind, notes, form)
+
+
+def _scalar(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
+    if one_of := _find(OneOf, notes):
+        return _enum(form.names[one_of.key])
+    if words := _find(Words, notes):
+        most = words.characters(form)
+        # Unless held to a sentence, a small model answers with an option's name alone.
+        least = 0 if words.may_be_empty else 20 if form.small and most > 70 else 1
+        return {"type": "string", "minLength": least, "maxLength": most}
+    if _find(Scale, notes):
+        return (
+            _enum([*WORD_MARKS]) if form.small else {"type": "integer", "minimum": 0, "maximum": 10}
+        )
+    if kind is bool:
+        return {"type": "boolean"}
+    raise TypeError(f"a reply's field of type {kind} needs a limit")
+
+
+def _enum(values: Sequence[str]) -> JsonSchema | None:
+    return {"type": "string", "enum": list(values)} if values else None
+
+
+def _evidence(form: Form) -> JsonSchema | None:
+    if form.small:
+        excerpt = _enum(form.excerpts)
+        return excerpt and _object({"excerpt": excerpt})
+    short, line = {"type": "string", "maxLength": 200}, {"type": "integer"}
+    words, premise = {"type": "string", "maxLength": 600}, {"type": "boolean"}
+    quote = {"path": short, "start": line, "end": line, "quote": words, "premise": premise}
+    search = {"no_match_for": short, "within": short, "premise": premise}
+    return {"anyOf": [_object(quote), _object(search)]}
+
+
+def token_limit(schema: JsonSchema) -> int:
+    """Room for the longest reply that the schema allows, written with indentation."""
+    return min(_longest(schema) + 32, MAX_REPLY_TOKENS)
+
+
+def _longest(schema: JsonSchema) -> int:
+    if "anyOf" in schema:
+        return max(map(_longest, schema["anyOf"]))
+    if "enum" in schema:
+        return max(count_tokens(json.dumps(value)) for value in schema["enum"]) + 2
+    if "properties" in schema:
+        fields = schema["properties"].items()
+        return 4 + sum(count_tokens(key) + 6 + _longest(value) for key, value in fields)
+    if "items" in schema:
+        return 4 + int(schema["maxItems"]) * (_longest(schema["items"]) + 2)
+    return 4 + int(schema.get("maxLength", 0)) * 2 // 5

@@ -1,0 +1,248 @@
+"""A pick's result in words."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.brief import Brief
+from moot.evidence.types import Check, failed, holds
+from moot.protocols.account import Account, Grounds, Marks, Point, Section, points
+from moot.protocols.pick.standing import Standing, standings
+from moot.protocols.pick.types import PickDetail, PickTerms
+from moot.protocols.procedure import Verdict
+from moot.text import listing, plural
+
+
+def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], leaning: str | None) -> Account:
+    detail, winner, attacks = verdict.detail, verdict.winner, standings(verdict.detail)
+    to_check = _to_check(detail, winner, attacks)
+    sections = [
+        *(_why(detail, winner, leaning, attacks) if winner else _undecided(brief, attacks)),
+        *points("Dissent" if winner else "The judges", _dissent(detail, winner)),
+        Section(title="Marks", block=_marks(brief, detail)),
+        *points(
+            "New options", [Point(label=o.name, text=o.description) for o in detail.new_options]
+        ),
+        *points("Check this first", [s.point(named=True) for s in to_check[:2]]),
+        *points("How fragile", list(_fragility(detail))),
+        *points("Ballots", _ballots(detail), summary=False),
+        *(s for name in brief.names for s in _file(detail, name, attacks)),
+    ]
+    return Account(
+        headline=_headline(verdict, leaning),
+        tone="good" if winner and not detail.all_fatal else "doubt",
+        reached_by=_reached_by(verdict),
+        alerts=tuple(_alerts(detail)),
+        sections=tuple(sections),
+        grounds={name: _grounds(detail, name, attacks) for name in brief.names},
+        dissent=tuple(_dissent(detail, winner)),
+        reopen_if=tuple(f"This proves true of {s.option}: {s.attack.text}" for s in to_check[:3]),
+        positions=dict(_positions(detail, attacks)),
+    )
+
+
+def _score(detail: PickDetail) -> str:
+    counted = sorted(detail.votes.values(), reverse=True)
+    score = "–".join(map(str, [*counted[:2], *filter(None, counted[2:])]))
+    tied = len(detail.ballots) - sum(counted)
+    return f"{score}, with {plural(tied, 'abstention')}" if tied else score
+
+
+def _headline(verdict: Verdict[PickDetail], leaning: str | None) -> str:
+    detail, winner = verdict.detail, verdict.winner
+    if verdict.outcome == "split":
+        return f"No winner: the vote was {_score(detail)}. You decide."
+    if not winner:
+        return f"No winner: {detail.leader} led {_score(detail)}, but failed the order check."
+    won = f"{winner} {'is the least bad' if detail.all_fatal else 'wins'}, {_score(detail)}."
+    if leaning is None:
+        return won
+    return (
+        f"{won} That was your leaning." if leaning == winner else f"{won} You leaned to {leaning}."
+    )
+
+
+def _reached_by(verdict: Verdict[PickDetail]) -> str:
+    detail = verdict.detail
+    votes = listing(f"{count} for {name}" for name, count in detail.votes.items() if count)
+    reached = f"{plural(len(detail.ballots), 'blind judge')} cast {votes or 'no vote'}."
+    if verdict.winner:
+        return f"{reached} It was chosen from before and after each rival, so order did not decide."
+    if detail.leader:
+        return f"{reached} In another order, a further judge did not confirm {detail.leader}."
+    return f"{reached} A winner needs two votes."
+
+
+def _alerts(detail: PickDetail) -> Iterator[str]:
+    if detail.all_fatal:
+        yield "Every option has a standing fatal flaw."
+    if lost := 3 - len(detail.ballots):
+        yield f"Only {len(detail.ballots)} of 3 judges voted: {plural(lost, 'judge')} failed."
+    for name in detail.undefended:
+        yield f"{name} was undefended: its advocate failed."
+    statements = (s for case in detail.cases for s in (*case.claims, *case.attacks))
+    void = {statement.id for statement in statements if failed(statement.checks)}
+    for ballot in (*detail.ballots, *detail.order_checks):
+        for option, ids in ballot.rests_on.items():
+            if bad := [i for i in ids if i in void]:
+                yield f"{ballot.judge}'s marks for {option} rest on failed evidence: {listing(bad)}."
+
+
+def _against(attacks: Sequence[Standing], option: str) -> list[Standing]:
+    return [s for s in attacks if s.option == option and s.status == "stands"]
+
+
+def _reasons(detail: PickDetail, option: str) -> list[Point]:
+    votes = {count.judge: count.vote for count in detail.counts}
+    return [Point(label=b.judge, text=b.reason) for b in detail.ballots if votes[b.judge] == option]
+
+
+def _why(
+    detail: PickDetail, winner: str, leaning: str | None, attacks: Sequence[Standing]
+) -> Iterator[Section]:
+    missed = leaning is not None and leaning != winner
+    losers = sorted((n for n in detail.votes if n != winner), key=lambda name: name != leaning)
+    decisive = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
+    title = "What your leaning missed" if missed else "Why"
+    yield from points(title, [*_reasons(detail, winner)[:1], *decisive])
+    yield from points(f"Still against {winner}", [s.point() for s in _against(attacks, winner)[:1]])
+    fell = [s for s in attacks if s.option == winner and s.status == "fails"]
+    shown = [s.point().model_copy(update={"checks": ()}) for s in fell[:1]]
+    yield from points(f"It survived {plural(len(fell), 'attack')}", shown)
+
+
+def _undecided(brief: Brief[PickTerms], attacks: Sequence[Standing]) -> list[Section]:
+    worst = [s.point(named=True) for name in brief.names for s in _against(attacks, name)[:1]]
+    return points("The strongest attack on each", worst)
+
+
+def _dissent(detail: PickDetail, winner: str | None) -> list[Point]:
+    ballots = (*detail.ballots, *detail.order_checks)
+    return [
+        Point(
+            label=f"{b.judge}, {f'for {c.vote}' if c.vote else 'tied'}", text=b.reason, tone="doubt"
+        )
+        for b, c in zip(ballots, detail.counts, strict=True)
+        if not winner or c.vote != winner
+    ]
+
+
+def _marks(brief: Brief[PickTerms], detail: PickDetail) -> Marks:
+    marks = {
+        name: {
+            c.name: {b.judge: b.marks[name][c.name] for b in detail.ballots} for c in brief.criteria
+        }
+        for name in sorted(brief.names, key=lambda n: (-detail.votes[n], -detail.averages[n]))
+    }
+    return Marks(criteria=brief.criteria, marks=marks, totals=detail.averages)
+
+
+def _to_check(
+    detail: PickDetail, winner: str | None, attacks: Sequence[Standing]
+) -> list[Standing]:
+    """Unproven attacks that would hurt the winner if true, or that cost a rival marks."""
+    relied_on = {
+        (option, i) for b in detail.ballots for option, ids in b.rests_on.items() for i in ids
+    }
+    return [
+        s
+        for s in attacks
+        if s.status == "unproven"
+        and s.severity != "MINOR"
+        and (winner in (None, s.option) or (s.option, s.attack.id) in relied_on)
+    ]
+
+
+def _fragility(detail: PickDetail) -> Iterator[Point]:
+    if len(detail.failed_judges) > 3 - len(detail.ballots):
+        yield Point(text="The order check's judge failed, so no weight or ruling gives a winner.")
+        return
+    said = [str(detail.weight_shift or "No change of one weight alters the result.")]
+    if detail.reversals:
+        first, more = detail.reversals[0], len(detail.reversals) - 1
+        ruled = "fatal" if first.fatal else "not fatal"
+        then = f"{first.winner} would win" if first.winner else "there would be no winner"
+        others = f", and {plural(more, 'other ruling')} could change it too" if more else ""
+        said.append(f"Had {first.judge} ruled {first.attack} {ruled}, {then}{others}.")
+    else:
+        said.append(
+            "No single ruling does." if not detail.weight_shift else "No single ruling changes it."
+        )
+    yield Point(text=" ".join(said))
+
+
+def _ballots(detail: PickDetail) -> list[Point]:
+    return [
+        Point(
+            label=f"{b.judge}: {c.vote or 'abstains'}",
+            text=b.reason,
+            notes=(
+                f"{b.model} saw {', then '.join(b.order)}"
+                + (", to check the order." if b in detail.order_checks else "."),
+                "; ".join(
+                    f"{name} {value:.0f}{' (fatal flaw)' if name in c.fatal else ''}"
+                    for name, value in c.totals.items()
+                ),
+            ),
+        )
+        for b, c in zip((*detail.ballots, *detail.order_checks), detail.counts, strict=True)
+    ]
+
+
+def _claims(detail: PickDetail, option: str) -> list[Point]:
+    found = []
+    for claim in (c for case in detail.cases if case.option == option for c in case.claims):
+        doubts = sum(claim.id in ballot.unsupported_claims for ballot in detail.ballots)
+        sound = holds(claim.checks) and doubts * 2 < len(detail.ballots)
+        label = (
+            "evidence failed" if failed(claim.checks) else "supported" if sound else "unsupported"
+        )
+        tone = "good" if sound else "doubt"
+        found.append(Point(text=claim.text, label=label, tone=tone, checks=claim.checks))
+    return found
+
+
+def _file(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Iterator[Section]:
+    weakest = [
+        Point(label="weakest point", text=case.weakest_point, tone="doubt")
+        for case in detail.cases
+        if case.option == option
+    ]
+    yield from points(f"The case for {option}", [*_claims(detail, option), *weakest], summary=False)
+    mine = [s for s in attacks if s.option == option]
+    mine.sort(key=lambda s: ("stands", "unproven", "fails").index(s.status))
+    made = [s.point(detailed=True) for s in mine]
+    yield from points(f"Attacks on {option}", made, summary=False)
+
+
+def _grounds(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Grounds:
+    # A seat marks premises for the option that it favours, so only those seats' marks are kept.
+    favour = {option, *(count.judge for count in detail.counts if count.vote == option)}
+    rivals = [s for name in detail.votes if name != option for s in _against(attacks, name)[:2]]
+    decisive = [
+        s.point(named=True) if s.by in favour else _unwatched(s.point(named=True))
+        for s in rivals
+        if s.severity != "MINOR"
+    ]
+    claims = [point for point in _claims(detail, option) if point.tone == "good"]
+    reasons = (*_reasons(detail, option)[:1], *decisive, *claims[:2])
+    return Grounds(reasons=reasons, against=tuple(s.point() for s in _against(attacks, option)[:3]))
+
+
+def _unwatched(point: Point) -> Point:
+    def plain(check: Check) -> Check:
+        evidence = check.evidence.model_copy(update={"premise": False})
+        return (
+            check.model_copy(update={"evidence": evidence}) if check.status == "verified" else check
+        )
+
+    return point.model_copy(update={"checks": tuple(map(plain, point.checks))})
+
+
+def _positions(detail: PickDetail, attacks: Sequence[Standing]) -> Iterator[tuple[str, str]]:
+    for ballot, count in zip(detail.ballots, detail.counts, strict=False):
+        yield f"{ballot.judge}: vote", count.vote or "abstains"
+        for option, marks in ballot.marks.items():
+            yield from ((f"{ballot.judge}: {option}, {c}", str(mark)) for c, mark in marks.items())
+    for s in attacks:
+        # IDs are given afresh in each run, so a ruling is known by the evidence that it is about.
+        about = s.attack.checks[0].place if s.attack.checks else s.attack.text
+        yield f"attack on {s.option} ({about})", s.point().label

@@ -1,0 +1,107 @@
+"""The advocate and the judge: what each may see, and what each replies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from moot.brief import Criterion, Option
+from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words
+from moot.panel.seat import InformedSeat
+from moot.protocols.pick.types import Case, Severity, Status
+
+
+class ClaimReply(Reply):
+    why_it_works: Annotated[str, Words(45, small=24)]
+    evidence: Proof = ()
+
+
+class AttackReply(Reply):
+    what_goes_wrong: Annotated[str, Words(60, small=24)]
+    evidence: Proof = ()
+    severity: Severity
+
+
+class NewOption(Reply):
+    name: Annotated[str, Words(6)]
+    description: Annotated[str, Words(70)]
+
+
+class Plea(Reply):
+    claims: Annotated[tuple[ClaimReply, ...], Items(1, 5)]
+    weakest_point: Annotated[str, Words(50, small=16)]
+    attacks: Annotated[
+        dict[str, Annotated[tuple[AttackReply, ...], Items(0, 5, small_least=1)]], Each("rivals")
+    ]
+    new_option: Annotated[
+        NewOption | None, Full(), Ask("null, unless every option fails a stated requirement.")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advocate(InformedSeat[Plea]):
+    template = "advocate.md.j2"
+    reply_type = Plea
+
+    options: tuple[Option, ...]
+    criteria: tuple[Criterion, ...]
+    own: str
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        return {"rivals": [option.name for option in self.options if option.name != self.own]}
+
+
+Hits = Annotated[tuple[Annotated[str, OneOf("options")], ...], Items(0, 6)]
+
+
+class RulingReply(Reply):
+    reason: Annotated[str, Words(40), Full()] = ""
+    evidence_supports_it: bool
+    ruling: Status
+    severity: Severity
+    hits: Annotated[Hits, Full()] = ()
+
+
+class FlawReply(AttackReply):
+    hits: Annotated[Hits, Items(1, 6)]
+
+
+class ScoreReply(Reply):
+    rests_on: Annotated[tuple[Annotated[str, OneOf("ids")], ...], Items(0, 12), Full()] = ()
+    marks: Annotated[dict[str, Mark], Each("criteria")]
+
+
+class BallotReply(Reply):
+    rulings: Annotated[dict[str, RulingReply], Each("attacks")] = {}
+    unsupported_claims: Annotated[
+        tuple[Annotated[str, OneOf("claims")], ...], Items(0, 30), Full()
+    ] = ()
+    missed_flaws: Annotated[tuple[FlawReply, ...], Items(0, 3), Full()] = ()
+    deciding_reason: Annotated[str, Words(60, small=26)]
+    scores: Annotated[dict[str, ScoreReply], Each("options")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge(InformedSeat[BallotReply]):
+    """`options`, `cases` and the attacks within each case are all in this judge's order."""
+
+    template = "judge.md.j2"
+    reply_type = BallotReply
+
+    options: tuple[Option, ...]
+    criteria: tuple[Criterion, ...]
+    cases: tuple[Case, ...]
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        claims = [claim.id for case in self.cases for claim in case.claims]
+        attacks = [attack.id for case in self.cases for attack in case.attacks]
+        return {
+            "options": [option.name for option in self.options],
+            "criteria": [criterion.name for criterion in self.criteria],
+            "claims": claims,
+            "attacks": attacks,
+            "ids": claims + attacks,
+        }
+
+    def faults(self, reply: BallotReply) -> Iterable[str]:
+        if not reply.rulings and (attacks := self.names()["attacks"]):
+            yield f"rulings: lacks an entry for {attacks}"

@@ -1,0 +1,47 @@
+import pytest
+
+from moot.backends.types import Exchange
+from tests.support.servers import Says, Status
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "google"])
+def test_signed_reasoning_goes_back_to_its_provider(serve, provider):
+    model = serve(provider, Says(calls=(("read", {"path": "a"}),), signature="c2lnbmVk"))
+    first = model.ask(tools=True)
+    model.ask(tools=True, history=(Exchange(response=first, results=("text",)),))
+    assert b"c2lnbmVk" in model.sent[1].raw
+
+
+def test_anthropic_is_asked_to_cache_the_shared_part_and_the_conversation(serve):
+    model = serve("anthropic", Says("x"))
+    model.ask(tools=True)
+    body = model.sent[0].body
+    assert body["system"][-1]["cache_control"]["type"] == "ephemeral"
+    assert "cache_control" in body or "cache_control" in body["messages"][-1]["content"][-1]
+    assert body["max_tokens"] == 500 + model.traits.reasoning_tokens > 500
+
+
+def test_openai_stores_nothing_and_routes_a_run_to_one_cache(serve):
+    model = serve("openai", Says("x"))
+    for changes in ({}, {"prompt": "Another seat"}, {"shared": "Another run"}):
+        model.ask(**changes)
+    one, same, other = (sent.body["prompt_cache_key"] for sent in model.sent)
+    assert one == same != other
+    assert model.sent[0].body["store"] is False
+
+
+def test_cost_is_listed_or_charged_or_unknown(serve):
+    used = Says("x", usage=(100_000, 0, 10_000))
+    listed = serve("anthropic", used)
+    assert listed.ask().usage.cost == pytest.approx(0.45)
+    assert listed.backend.price(100_000, 10_000) == pytest.approx(0.525)
+    assert serve("openrouter", used).ask().usage.cost == 0.00125
+    for unpriced in (serve("openai", used, spec="openai:unheard-of"), serve("chat", used)):
+        assert (unpriced.ask().usage.cost, unpriced.backend.price(1, 1)) == (None, None)
+
+
+def test_a_schema_refused_as_native_output_goes_as_a_tool(serve):
+    refusal = Status(400, "Schema is too complex for compilation")
+    model = serve("anthropic", lambda asked: Says(answer={"a": 1}) if asked.tools else refusal)
+    assert [model.ask().text for _ in range(2)] == ['{"a":1}'] * 2
+    assert [list(sent.tools) for sent in model.sent] == [[], ["answer"], ["answer"]]
