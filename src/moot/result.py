@@ -7,6 +7,7 @@ from moot.brief import Brief, Frozen, Notice, Option, Terms
 from moot.evidence.types import Cut
 from moot.panel.log import SeatReport
 from moot.protocols.account import Account
+from moot.protocols.comparison import Comparison, sections
 from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 
@@ -60,6 +61,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     removed: tuple[str, ...] = ()
     reworded: tuple[str, ...] = ()
     folder: str | None = None
+    reopened: Comparison | None = None
 
     @property
     def exit_code(self) -> int:
@@ -76,7 +78,11 @@ class Result(Frozen, Generic[Terms, Detail]):
         if self.detail is None or self.outcome is None:
             return None
         verdict = Verdict(self.outcome, self.winner, self.detail)
-        return procedure(self.protocol).account(self.brief, verdict, self.leaning)
+        account = procedure(self.protocol).account(self.brief, verdict, self.leaning)
+        if not self.reopened:
+            return account
+        since = sections(self.reopened, self.outcome, self.winner, self.models)
+        return account.model_copy(update={"sections": (*since, *account.sections)})
 
 
 AnyResult = Result[Any, Any]

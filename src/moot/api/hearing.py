@@ -18,6 +18,7 @@ from moot.panel.limits import total
 from moot.panel.log import turns
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
+from moot.protocols.comparison import compare
 from moot.protocols.procedure import Verdict
 from moot.protocols.registry import procedure
 from moot.result import AnyResult, Plan, Span, Status, result_type
@@ -147,7 +148,7 @@ class Hearing:
             *self.panel.notices,
             *(Notice(**notice) for notice in run.journal.get("closing", ())),
         )
-        return result_type(header.protocol)(
+        result = result_type(header.protocol)(
             run=header.id,
             protocol=header.protocol,
             status=status,
@@ -167,3 +168,7 @@ class Hearing:
             folder=run.journal.get("folder"),
             **values,
         )
+        if run.sealed.earlier and (account := result.account()):
+            reopened = compare(run.sealed.earlier, account.positions)
+            return result.model_copy(update={"reopened": reopened})
+        return result

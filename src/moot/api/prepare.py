@@ -61,18 +61,27 @@ def given_backends(setup: Setup) -> models.Given:
 
 
 def prepare(
-    protocol: str, request: Request, setup: Setup, *, kept_exhibits: Sequence[Exhibit] = ()
+    protocol: str,
+    request: Request,
+    setup: Setup,
+    *,
+    frozen: Brief[Any] | None = None,
+    kept_exhibits: Sequence[Exhibit] = (),
+    hidden: Sequence[str] = (),
 ) -> Run:
-    """A run in memory, with its dossier. No model is asked, and nothing is stored."""
+    """A run in memory, with its dossier. No model is asked, and nothing is stored.
+
+    A `frozen` brief skips intake. No seat sees the `hidden` paths, or lines that link to them.
+    """
     known = procedure(protocol)
     root = _root(setup.get("repo"), known)
     settings = _settings(root, setup)
     backends = models.backends_for(settings, given_backends(setup), Progress())
-    heard, terms = _understood(known, request, settings)
+    heard, terms = _as_frozen(frozen, request) if frozen else _understood(known, request, settings)
     seed = setup.get("seed")
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     options = tuple(Option(name=o.name, description=mask(o.description)) for o in heard.options)
-    draft = Brief[known.terms](  # type: ignore[name-defined]
+    draft = frozen or Brief[known.terms](  # type: ignore[name-defined]
         question=mask(heard.question),
         feature=mask(heard.feature),
         constraints=tuple(map(mask, heard.constraints)),
@@ -84,7 +93,7 @@ def prepare(
     )
     exhibits, cuts = load_exhibits(heard.exhibits)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
-    exclude, hide = (*settings.exclude, *heard.exclude), _relative(root, heard.source)
+    exclude, hide = (*settings.exclude, *heard.exclude), (*hidden, *_relative(root, heard.source))
     snapshot = Snapshot.take(
         root or _empty_folder(),
         at=setup.get("at"),
@@ -166,6 +175,12 @@ def _understood(
     least, most = known.options(terms)
     least = 0 if known.clerk_finds_options(terms) else least
     return understand(request, protocol=known.name, least=least, most=most), terms
+
+
+def _as_frozen(brief: Brief[Any], request: Request) -> tuple[Understood, Any]:
+    given = request.model_dump(include={"leaning", "exhibits", "exclude"})
+    heard = Understood(question=brief.question, options=brief.options, typed=brief.options, **given)
+    return heard, brief.terms
 
 
 def _relative(root: Path | None, path: Path | None) -> tuple[str, ...]:

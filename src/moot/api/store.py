@@ -25,6 +25,7 @@ from moot.evidence.snapshot import Snapshot, SnapshotState
 from moot.evidence.types import Cut, Exhibit
 from moot.files import home, write_text
 from moot.panel.journal import Journal
+from moot.protocols.comparison import Earlier
 from moot.settings import Models
 from moot.text import read_text
 
@@ -59,6 +60,7 @@ class Sealed(Frozen):
     leaning: str | None = None
     removed: tuple[str, ...] = ()
     typed: tuple[Option, ...] = ()
+    earlier: Earlier | None = None
 
 
 @dataclass

@@ -56,9 +56,11 @@ class _Examined:
         return [(premise, found) for premise, found in self.findings if found.state == state]
 
 
-def check_records(root: Path, folder: str | None = None, *, exclude: Sequence[str] = ()) -> Checked:
-    """`exclude` holds the globs of files that runs do not see."""
-    return _check(root, folder, exclude, None)[0]
+def check_records(
+    root: Path, folder: str | None = None, *, exclude: Sequence[str] = (), only: str | None = None
+) -> Checked:
+    """`exclude` holds the globs of files that runs do not see. `only` names one record."""
+    return _check(root, folder, exclude, only)[0]
 
 
 def plan_reaffirm(
