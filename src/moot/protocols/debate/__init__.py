@@ -1,0 +1,1 @@
+"""debate: two advocates take turns, and a fresh judge rules if neither yields."""
