@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING, Any
 from moot.errors import InputError, MootError, Stopped
 
 if TYPE_CHECKING:
-    from moot.api.archive import export, runs
+    from moot.api.archive import export
+    from moot.api.listing import runs
     from moot.api.progress import Progress
     from moot.api.public import (
+        arbitrate,
+        arbitrate_async,
+        consult,
+        consult_async,
+        council,
+        council_async,
+        debate,
+        debate_async,
         pick,
         pick_async,
         resume,
@@ -28,6 +37,14 @@ __all__ = [
     "Progress",
     "Result",
     "Stopped",
+    "arbitrate",
+    "arbitrate_async",
+    "consult",
+    "consult_async",
+    "council",
+    "council_async",
+    "debate",
+    "debate_async",
     "export",
     "pick",
     "pick_async",
@@ -45,7 +62,7 @@ _HOMES = {
     "Progress": "api.progress",
     "Result": "result",
     "export": "api.archive",
-    "runs": "api.archive",
+    "runs": "api.listing",
 }
 
 if not TYPE_CHECKING:

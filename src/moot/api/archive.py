@@ -1,7 +1,6 @@
-"""Stored runs: listing, showing, verifying, exporting and pruning them."""
+"""Stored runs: showing, verifying and exporting them."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +9,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from moot.api.hearing import Hearing, Opening
-from moot.api.store import FORMAT, Run, find, folders, header_of, stored_result
+from moot.api.store import FORMAT, Run, find
 from moot.backends.relay import Waiting
 from moot.backends.types import Request
-from moot.brief import Frozen, Notice
+from moot.brief import Notice
 from moot.errors import InputError, MootError, Stopped
 from moot.evidence.secrets import mask
 from moot.panel.journal import entry
@@ -32,50 +31,6 @@ _RECOMPUTED = (
     "usage",
     "seats",
 )
-
-
-class Summary(Frozen):
-    """A run in a list. `status` can also be `running`, or `damaged`."""
-
-    run: str
-    created: str = ""
-    protocol: str = ""
-    status: str
-    outcome: str | None = None
-    winner: str | None = None
-    question: str = ""
-    repo: str | None = None
-
-
-def runs() -> list[Summary]:
-    """Newest first."""
-    return [_summary(folder) for folder in folders()]
-
-
-def _summary(folder: Path) -> Summary:
-    try:
-        header, stored = header_of(folder), stored_result(folder) or {}
-        status = stored.get("status", "stopped")
-        if status != "finished" and find(folder.name).is_running():
-            status = "running"
-    except MootError:
-        return Summary(run=folder.name, status="damaged")
-    return Summary(
-        run=header.id,
-        created=header.created,
-        protocol=header.protocol,
-        status=status,
-        outcome=stored.get("outcome"),
-        winner=stored.get("winner"),
-        question=header.draft["question"],
-        repo=header.root,
-    )
-
-
-def prune(ids: list[str]) -> None:
-    for folder in folders():
-        if folder.name in ids:
-            shutil.rmtree(folder)
 
 
 def _replay(run: Run, *, recheck: bool = False) -> Hearing:
@@ -124,6 +79,13 @@ def conversations(name: str | Path) -> list[Request]:
     return [log.request.model_copy(update={"history": tuple(log.exchanges())}) for log in logs]
 
 
+def html(name: str | Path) -> str:
+    """A finished run as one page that needs nothing else."""
+    from moot.report.html import page
+
+    return page(finished(find(name), "show as a page"), conversations(name))
+
+
 async def verify(name: str | Path) -> AnyResult:
     """Check all evidence and count again from the journal, with no model and no repository."""
     run = find(name)
@@ -155,7 +117,7 @@ def _differences(stored: Any, again: Any, place: str) -> Iterator[str]:
 
 
 def export(name: str | Path) -> str:
-    """A finished run as one JSON text, with secrets masked and no path or address of this machine."""
+    """A finished run as one JSON text, with secrets masked and no local path or address."""
     run = find(name)
     result = finished(run, "export")
     answers = filter(None, (SeatLog(run.journal, seat.seat).accepted for seat in result.seats))

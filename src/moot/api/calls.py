@@ -41,6 +41,8 @@ def split(
     for unknown in arguments.keys() - Arguments.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown!r}")
     asked = {k: v for k, v in arguments.items() if k in Request.model_fields and v is not None}
+    terms = dict(terms)
+    asked["rubric"] = terms.pop("rubric", None) or {}
     if not isinstance(files := asked.get("files", ()), str):
         asked["files"] = [str(file) for file in files]
     given = {key: value for key, value in terms.items() if value not in (None, (), [])}
@@ -55,7 +57,7 @@ async def decide(protocol: str, question: str, arguments: Arguments, **terms: An
 
 
 def blocking(awaitable: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """The plain form of an awaitable function. It also works in a notebook, whose loop is running."""
+    """The plain form of an awaitable function. It also works inside a notebook's loop."""
 
     @wraps(awaitable)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:

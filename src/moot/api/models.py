@@ -84,7 +84,7 @@ def unpriced(backends: Mapping[str, Backend], models: Models) -> Iterator[Notice
 def plan(
     seats: Sequence[str], dossier: Dossier, traits: Traits, backends: Sequence[Backend]
 ) -> Plan:
-    """A guess: a seat with tools is taken to make three requests. The dearest model sets the price."""
+    """A guess, at the dearest model's price. A seat with tools is taken to make three requests."""
     shared = sum(count_tokens(excerpt.text) for excerpt in dossier.excerpts)
     read = (shared + 600) if traits.small else (shared + 4000) * (3 if traits.tools else 1)
     read, written = read * len(seats), (200 if traits.small else 2000) * len(seats)

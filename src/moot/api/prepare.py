@@ -87,7 +87,7 @@ def prepare(
         constraints=tuple(map(mask, heard.constraints)),
         options=options if known.as_listed else base_order(options, seed),
         files=tuple(_pinned(file, root) for file in heard.files),
-        criteria=rubric(settings.rubric, heard.rubric),
+        criteria=rubric(settings.rubric, heard.rubric, request.rubric),
         language=heard.language,
         terms=terms,
     )

@@ -1,1 +1,84 @@
-"""The command."""
+"""The command. Modules here import the library inside their functions, so that help is quick."""
+
+import contextlib
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from moot.errors import InputError, MootError, Stopped
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would otherwise be in a code page that lacks most characters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    sys.exit(code)
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out one command line, and return its exit code."""
+    import typer
+
+    from moot.cli.app import app
+
+    try:
+        code = app(arguments or ["--help"], prog_name="moot", standalone_mode=False)
+    except MootError as error:
+        return _report(error, arguments)
+    except typer.TyperException as error:
+        message = error.format_message()
+        if "Usage:" in message:  # A group of commands, called with none.
+            typer.echo(message)
+            return 2
+        return _report(InputError(f"{message} For help, add --help.", code="usage"), arguments)
+    except typer.Abort:
+        code = _INTERRUPTED
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _report(MootError(f"{place}{error.strerror or error}.", code="system"), arguments)
+    if code == _INTERRUPTED:
+        return _report(Stopped("Interrupted.", code="interrupted"), arguments)
+    return code if isinstance(code, int) else 0
+
+
+_INTERRUPTED = 130
+
+
+def _report(error: MootError, arguments: list[str]) -> int:
+    from moot.cli.common import print_json, tell
+    from moot.text import one_line
+
+    tell(f"moot: {one_line(error.message)}")
+    if "--json" in arguments:
+        unknown = dict.fromkeys(("input_tokens", "cached_tokens", "output_tokens", "cost"))
+        print_json(
+            {
+                "format": 1,
+                "run": None,
+                "protocol": arguments[0],
+                "status": "stopped" if isinstance(error, Stopped) else "failed",
+                "outcome": None,
+                "winner": None,
+                "options": [],
+                "leaning": None,
+                "dossier": [],
+                "warnings": [],
+                "error": {"code": error.code, "message": error.message},
+                "usage": {"requests": 0, **unknown},
+                "detail": None,
+            }
+        )
+    return error.exit_code

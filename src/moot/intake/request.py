@@ -22,6 +22,7 @@ class Request(Frozen):
     exhibits: tuple[Path, ...] = ()
     exclude: tuple[str, ...] = ()
     terms: dict[str, Any] = {}
+    rubric: dict[str, Any] = {}
 
 
 class Understood(Frozen):
@@ -51,6 +52,5 @@ class Draft(Request):
     """A brief file, read but not yet sealed. `outcome` is what a finished record chose."""
 
     tables: dict[str, dict[str, Any]] = {}
-    rubric: dict[str, Any] = {}
     outcome: str = ""
     removed: tuple[str, ...] = ()

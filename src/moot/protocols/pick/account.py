@@ -83,7 +83,8 @@ def _alerts(detail: PickDetail) -> Iterator[str]:
     for ballot in (*detail.ballots, *detail.order_checks):
         for option, ids in ballot.rests_on.items():
             if bad := [i for i in ids if i in void]:
-                yield f"{ballot.judge}'s marks for {option} rest on failed evidence: {listing(bad)}."
+                marks = f"{ballot.judge}'s marks for {option}"
+                yield f"{marks} rest on evidence that failed its check: {listing(bad)}."
 
 
 def _against(attacks: Sequence[Standing], option: str) -> list[Standing]:

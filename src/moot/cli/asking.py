@@ -1,0 +1,140 @@
+"""The flags that all five protocols take, and how a run is started from them."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from moot.cli import common
+from moot.cli.common import Json, Markdown, Repo, Yes
+from moot.errors import InputError
+
+Terms = dict[str, Any]
+
+
+def text(flag: str, metavar: str, help: str, *short: str) -> Any:
+    return typer.Option(flag, *short, metavar=metavar, help=help)
+
+
+def _flags(
+    question: Annotated[
+        str,
+        typer.Argument(
+            metavar="QUESTION | -",
+            help="The question, which may hold the options. With -, text from standard input.",
+            show_default=False,
+        ),
+    ] = "",
+    options: Annotated[
+        list[str] | None, text("--option", '"NAME: TEXT"', "An option. Repeat it.", "-o")
+    ] = None,
+    feature: Annotated[
+        str | None, text("--feature", "TEXT", "The whole feature, and what is planned next.")
+    ] = None,
+    constraints: Annotated[
+        list[str] | None, text("--constraint", "TEXT", "A hard requirement. Repeat it.")
+    ] = None,
+    leaning: Annotated[
+        str | None, text("--leaning", "OPTION", "What you favour. No seat is told.")
+    ] = None,
+    brief: Annotated[
+        Path | None, text("--brief", "FILE", "All of this from TOML, Markdown or a draft record.")
+    ] = None,
+    repo: Repo = None,
+    at: Annotated[str | None, text("--at", "COMMIT", "Read the code as of this commit.")] = None,
+    files: Annotated[
+        list[str] | None, text("--file", "PATH", "A file that every seat must see. Repeat it.")
+    ] = None,
+    exhibits: Annotated[
+        list[Path] | None, text("--exhibit", "FILE", "Evidence from outside the repository.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, text("--exclude", "GLOB", "Files that no seat may see.")
+    ] = None,
+    model: common.Model = None,
+    judge_models: Annotated[
+        list[str] | None, text("--judge-model", "SPEC", "A model for the judges. Repeat to mix.")
+    ] = None,
+    base_url: common.BaseUrl = None,
+    api_key_env: common.ApiKeyEnv = None,
+    budget: common.Budget = None,
+    token_limit: common.TokenLimit = None,
+    timeout: common.Timeout = None,
+    tier: Annotated[
+        str | None, text("--tier", "SIZE", "The dossier: small, medium, standard or large.")
+    ] = None,
+    tools: Annotated[
+        bool | None, typer.Option("--tools/--no-tools", help="Let seats read and search the code.")
+    ] = None,
+    slots: Annotated[int | None, text("--slots", "N", "Requests at once. Default: 8.")] = None,
+    seed: Annotated[int | None, text("--seed", "N", "Fixes the options' shuffle.")] = None,
+    clerk: Annotated[
+        bool | None, typer.Option("--clerk/--no-clerk", help="Have a seat neutralise the wording.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Run even if the decision looks too cheap or unfit.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Show the brief, dossier, seats and cost only."),
+    ] = False,
+    as_json: Json = False,
+    markdown: Markdown = False,
+) -> None:
+    """Only the signature is used. Each name is also a keyword of the Python functions."""
+
+
+def protocol(own_flags: Callable[..., Terms]) -> Callable[..., None]:
+    """Make a command from a function that takes a protocol's own flags and returns its keywords."""
+    shared = list(inspect.signature(_flags).parameters.values())
+    own = inspect.signature(own_flags).parameters
+
+    @wraps(own_flags)
+    def command(**values: Any) -> None:
+        terms = own_flags(**{name: values.pop(name) for name in own})
+        _start(own_flags.__name__, terms, **values)
+
+    after_brief = [parameter.name for parameter in shared].index("brief") + 1
+    merged = [*shared[:after_brief], *own.values(), *shared[after_brief:]]
+    command.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in merged}
+    return command
+
+
+def _start(
+    name: str,
+    terms: Terms,
+    *,
+    question: str,
+    yes: bool,
+    as_json: bool,
+    markdown: bool,
+    **flags: Any,
+) -> None:
+    from moot.api.calls import decide
+    from moot.cli.present import carry_out, finish
+
+    arguments: Any = {key: value for key, value in flags.items() if value is not None}
+    nothing_given = not (question or arguments.keys() & {"options", "brief"})
+    if question == "-" or (nothing_given and sys.stdin and not sys.stdin.isatty()):
+        question = common.standard_input("The text")
+    may_ask = common.interactive() and not (yes or as_json)
+    while True:
+        try:
+            result = carry_out(
+                lambda live: decide(name, question, arguments | {"progress": live}, **terms),
+                ask_cost=may_ask and "budget" not in arguments,
+            )
+        except InputError as error:
+            if error.code != "too-few-options" or not may_ask or nothing_given:
+                raise
+            common.tell(error.message)
+            given = typer.prompt("Another option (Name: description)", err=True)
+            arguments["options"] = [*arguments.get("options", ()), given]
+        else:
+            finish(result, as_json=as_json, markdown=markdown, offer=may_ask)

@@ -1,0 +1,101 @@
+"""Flags and ways of printing that commands share. Results go to standard output, the rest not."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from moot.errors import InputError
+from moot.text import MAX_INPUT_BYTES, decode_input, printable
+
+if TYPE_CHECKING:
+    from moot.brief import Notice
+
+RunName = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's ID, the start of one, `last`, or a bundle.")
+]
+Repo = Annotated[
+    Path | None,
+    typer.Option("--repo", metavar="DIR", help="The repository. Default: the one you are in."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="SPEC",
+        help="local (the default), local:HUB_ID, local:PATH, anthropic:NAME, openai:NAME, "
+        "google:NAME, openrouter:NAME, ollama:NAME, relay, or NAME with --base-url.",
+    ),
+]
+BaseUrl = Annotated[
+    str | None, typer.Option("--base-url", metavar="URL", help="An OpenAI-compatible server.")
+]
+ApiKeyEnv = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The variable that holds the server's key.")
+]
+Budget = Annotated[
+    float | None, typer.Option(metavar="USD", help="Stop, resumably, before spending more.")
+]
+TokenLimit = Annotated[
+    int | None, typer.Option(metavar="N", help="The same for a model with no known price.")
+]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="How long one request may take.")
+]
+Markdown = Annotated[
+    bool, typer.Option("--markdown", help="Print Markdown, sized for a pull request comment.")
+]
+
+
+def say(*lines: str) -> None:
+    """Print a result."""
+    for line in lines:
+        typer.echo(printable(line))
+
+
+def tell(*lines: str) -> None:
+    """Print progress, a warning or an error."""
+    for line in lines:
+        typer.echo(printable(line), err=True)
+
+
+def warn(notices: Iterable["Notice"]) -> None:
+    tell(*(f"Warning: {notice.message}" for notice in notices))
+
+
+def print_json(value: object) -> None:
+    typer.echo(json.dumps(value, indent=2))
+
+
+def interactive() -> bool:
+    """Whether there is a person to ask."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    return typer.confirm(printable(question), default=default, err=True)
+
+
+def fancy(stream: TextIO) -> bool:
+    """Whether to use colour and redraw lines."""
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def standard_input(what: str) -> str:
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
+    return decode_input(data, f"{what} on standard input")
+
+
+def project_root(repo: Path | None) -> Path:
+    from moot.evidence.git import repository_root
+
+    if repo and not repo.is_dir():
+        raise InputError(f"There is no folder {repo}. Give --repo the project's folder.")
+    return (repo or repository_root(Path.cwd())).resolve()

@@ -1,0 +1,88 @@
+"""A run's progress on standard error: a live line for each seat, or plain lines when piped."""
+
+import sys
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from moot.api.progress import Progress
+from moot.backends.types import Usage
+from moot.cli.common import confirm, fancy, tell
+from moot.errors import Stopped
+from moot.report.facts import tokens, understood
+from moot.result import AnyResult
+
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.table import Table
+
+ASK_ABOVE_DOLLARS = 1
+_STYLES = {"waiting": "dim", "reading": "cyan", "retrying": "yellow", "done": "green"}
+
+
+@dataclass
+class _Row:
+    phase: str = "waiting"
+    usage: Usage = field(default_factory=Usage)
+    began: float | None = None
+    ended: float | None = None
+
+    def cells(self) -> tuple[str, str]:
+        took = f"{(self.ended or time.monotonic()) - self.began:.0f} s" if self.began else ""
+        return tokens(self.usage), took
+
+
+class Watcher(Progress):
+    def __init__(self, *, ask_cost: bool = False) -> None:
+        self.bars = sys.stderr.isatty()
+        self.run: str | None = None
+        self._ask_cost = ask_cost
+        self._rows: dict[str, _Row] = {}
+        self._live: Live | None = None
+
+    def planned(self, plan: AnyResult) -> None:
+        self.run = plan.run
+        if plan.usage.requests:
+            return  # A resumed run has said this before.
+        tell(*understood(plan))
+        cost = plan.plan.cost if plan.plan else None
+        dear = self._ask_cost and cost and cost > ASK_ABOVE_DOLLARS
+        if dear and not confirm("Go ahead?", default=True):
+            raise Stopped("Nothing was spent.", code="not-confirmed")
+
+    def say(self, line: str) -> None:
+        tell(line)
+
+    def seat(self, name: str, phase: str, usage: Usage) -> None:
+        row = self._rows.setdefault(name, _Row())
+        row.phase, row.usage = phase, usage
+        if phase == "reading" and not row.began:
+            row.began = time.monotonic()
+        if phase in ("done", "failed"):
+            row.ended = time.monotonic()
+        if fancy(sys.stderr):
+            self._live = self._live or self._draw()
+        elif phase not in ("waiting", "reading"):
+            tell(f"{name}: " + ", ".join(filter(None, (phase, *row.cells()))))
+
+    def _draw(self) -> "Live":
+        from rich.console import Console
+        from rich.live import Live
+
+        live = Live(console=Console(stderr=True), get_renderable=self._table, transient=True)
+        live.start()
+        return live
+
+    def _table(self) -> "Table":
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table.grid(padding=(0, 2))
+        for name, row in list(self._rows.items()):
+            phase = Text(f"{row.phase:8}", _STYLES.get(row.phase, "red"))
+            table.add_row(Text(f"  {name}"), phase, *row.cells())
+        return table
+
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()

@@ -1,0 +1,63 @@
+"""Carrying a run out in front of the user, and printing what came of it."""
+
+import asyncio
+import shutil
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, NoReturn
+
+import typer
+
+from moot.api import archive
+from moot.cli.common import confirm, fancy, print_json, say, tell
+from moot.cli.live import Watcher
+from moot.errors import Stopped
+from moot.report import terminal
+from moot.result import AnyResult
+
+
+def carry_out(
+    work: Callable[[Watcher], Coroutine[Any, Any, AnyResult]], *, ask_cost: bool = False
+) -> AnyResult:
+    """After Ctrl-C, the result is the stopped run."""
+    watcher = Watcher(ask_cost=ask_cost)
+    try:
+        return asyncio.run(work(watcher))
+    except KeyboardInterrupt:
+        if not watcher.run:
+            raise Stopped("Interrupted before the first seat.", code="interrupted") from None
+        return asyncio.run(archive.show(watcher.run))
+    finally:
+        watcher.close()
+
+
+def present(
+    result: AnyResult, *, as_json: bool = False, markdown: bool = False, full: bool = False
+) -> None:
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+    elif markdown:
+        from moot.report.markdown import comment
+
+        say(comment(result))
+    elif sys.stdout.isatty():
+        width, height = shutil.get_terminal_size()
+        lines = terminal.report(result, width=width, height=height, full=full)
+        typer.echo("\n" + (terminal.coloured if fancy(sys.stdout) else terminal.joined)(lines))
+    else:
+        say(terminal.plain(result, full=full))
+
+
+def finish(
+    result: AnyResult, *, as_json: bool = False, markdown: bool = False, offer: bool = False
+) -> NoReturn:
+    """Print the result of a command that ran seats, and exit with its code."""
+    if as_json or not result.error:
+        present(result, as_json=as_json, markdown=markdown)
+    if result.error:
+        tell(f"moot: {result.error.message}")
+    if offer and result.run and result.winner and confirm(f"\nAccept {result.winner}, on record?"):
+        from moot.cli.accept import accept
+
+        accept(result.run)
+    raise typer.Exit(result.exit_code)

@@ -1,0 +1,123 @@
+"""The five protocols' commands, each with the flags that are its own."""
+
+from typing import Annotated
+
+import typer
+
+from moot.cli.asking import Terms, protocol, text
+from moot.errors import InputError
+
+Criteria = Annotated[
+    list[str] | None,
+    text(
+        "--criterion",
+        "NAME=WEIGHT",
+        'Reweigh a criterion, drop it with 0, or add one: "latency=20: p99 under load".',
+    ),
+]
+
+
+def _rubric(criteria: list[str] | None) -> dict[str, object]:
+    rubric: dict[str, object] = {}
+    for given in criteria or ():
+        name, _, rest = given.partition("=")
+        number, _, description = rest.partition(":")
+        try:
+            weight = float(number)
+        except ValueError:
+            raise InputError(f"--criterion {given!r} has no weight. Write NAME=WEIGHT.") from None
+        described = {"weight": weight, "description": description.strip()}
+        rubric[name.strip()] = described if description.strip() else weight
+    return rubric
+
+
+@protocol
+def pick(
+    criteria: Criteria = None,
+    max_options: Annotated[
+        int | None, text("--max-options", "N", "Allow five or six options.")
+    ] = None,
+) -> Terms:
+    """Advocates argue 2 to 4 options before three blind judges."""
+    return {"rubric": _rubric(criteria), "max_options": max_options}
+
+
+@protocol
+def debate(
+    both_ways: Annotated[
+        bool, typer.Option("--both-ways", help="Run it again with the sides swapped.")
+    ] = False,
+    plan: Annotated[str | None, text("--plan", "NAME", "The plan that it belongs to.")] = None,
+) -> Terms:
+    """Argue two options in turns, and put the debate on record."""
+    return {"both_ways": both_ways or None, "plan": plan}
+
+
+@protocol
+def council(
+    kind: Annotated[
+        str | None,
+        text("--kind", "KIND", "scope, architecture, testing or api."),
+    ] = None,
+    roles: Annotated[
+        list[str] | None, text("--role", '"NAME: PRIORITY"', "An advisor's role. Repeat it.")
+    ] = None,
+    stakes: Annotated[
+        str | None, text("--stakes", "TEXT", "The cost of being wrong each way.")
+    ] = None,
+    negotiable: Annotated[
+        list[str] | None, text("--negotiable", "TEXT", "Something that could give way.")
+    ] = None,
+    ruled_out: Annotated[
+        list[str] | None, text("--ruled-out", "TEXT", "Something already ruled out, and why.")
+    ] = None,
+    advisors: Annotated[int | None, text("--advisors", "N", "3, or 1 for a single one.")] = None,
+) -> Terms:
+    """Hear three advisors with clashing priorities, then decide."""
+    return {
+        "kind": kind,
+        "roles": roles,
+        "stakes": stakes,
+        "negotiable": negotiable,
+        "ruled_out": ruled_out,
+        "advisors": advisors,
+    }
+
+
+@protocol
+def consult(
+    debate: Annotated[
+        bool, typer.Option("--debate", help="Run even if the question shows no choice.")
+    ] = False,
+    domain: Annotated[
+        str | None, text("--domain", "tech|general", "The kind of expert. Default: detected.")
+    ] = None,
+) -> Terms:
+    """Answer a quick "X or Y?", in English or Spanish."""
+    return {"debate": debate or None, "domain": domain}
+
+
+@protocol
+def arbitrate(
+    criteria: Criteria = None,
+    experts: Annotated[
+        list[str] | None, text("--expert", '"NAME: EXPERTISE"', "An expert. Give two or more.")
+    ] = None,
+    withhold: Annotated[
+        list[str] | None, text("--withhold", "EXPERT:GLOB", "Files that one expert may not see.")
+    ] = None,
+    closed: Annotated[
+        bool, typer.Option("--closed", help="Only the listed options are in scope.")
+    ] = False,
+    proof: Annotated[str | None, text("--proof", "TEXT", "What counts as proof.")] = None,
+    stop_when: Annotated[str | None, text("--stop-when", "TEXT", "When to stop.")] = None,
+) -> Terms:
+    """Have blind experts propose, and settle their facts on evidence."""
+    return {
+        "rubric": _rubric(criteria),
+        "experts": experts,
+        "withhold": withhold,
+        "closed": closed or None,
+        "proof": proof,
+        "stop_when": stop_when,
+    }

@@ -1,0 +1,156 @@
+"""Commands on stored runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moot.cli import common
+from moot.cli.asking import text
+from moot.cli.common import Json, Markdown, RunName, Yes, print_json, say, tell
+from moot.errors import InputError
+
+SHOWN = 20
+
+
+def runs(
+    protocol: Annotated[str | None, text("--protocol", "NAME", "Only this protocol.")] = None,
+    status: Annotated[
+        str | None, text("--status", "WORD", "Only this status or outcome: waiting, split…")
+    ] = None,
+    repo: Annotated[Path | None, text("--repo", "DIR", "Only runs on this repository.")] = None,
+    search: Annotated[
+        str | None, text("--search", "TEXT", "Only those whose question or options hold this.")
+    ] = None,
+    older_than: Annotated[
+        float | None, typer.Option(metavar="DAYS", min=0, help="Only those older than this.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help=f"The newest N. A table shows {SHOWN}.")
+    ] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Delete the runs that match.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """List, filter and prune your runs."""
+    from moot.api import listing
+    from moot.text import plural
+
+    filters = (protocol, status, repo, search, older_than)
+    if prune and all(value is None for value in filters):
+        raise InputError("--prune needs a filter, such as --older-than 90. For all, give 0.")
+    found = listing.runs(
+        protocol=protocol, status=status, repo=repo, search=search, older_than=older_than
+    )[:limit]
+    shown = found if as_json or prune or limit else found[:SHOWN]
+    if as_json:
+        print_json([summary.model_dump(mode="json") for summary in shown])
+    elif shown:
+        say(*listing.table(shown))
+    else:
+        tell("No runs match." if any(filters) else "No runs yet. To start one: moot pick --help")
+    if len(shown) < len(found):
+        tell(f"And {len(found) - len(shown)} older. To see them: --limit {len(found)}")
+    if prune and found:
+        if not yes and not common.interactive():
+            raise InputError(f"That would delete {plural(len(found), 'run')}. To do so, add --yes.")
+        if yes or common.confirm(f"Delete {plural(len(found), 'run')}?"):
+            tell(f"Deleted {plural(listing.prune(found), 'run')}.")
+
+
+def show(
+    run: RunName = "last",
+    full: Annotated[bool, typer.Option("--full", help="Every claim, ruling and seat.")] = False,
+    as_json: Json = False,
+    markdown: Markdown = False,
+    html: Annotated[Path | None, text("--html", "FILE", "Write a page that stands alone.")] = None,
+    open_page: Annotated[bool, typer.Option("--open", help="Open that page in a browser.")] = False,
+) -> None:
+    """Show a run's report."""
+    import asyncio
+
+    from moot.api import archive
+    from moot.cli.present import present
+
+    if as_json + markdown + bool(html or open_page) > 1:
+        raise InputError("Choose one of --json, --markdown and --html.")
+    if html or open_page:
+        _write_page(run, html, open_page)
+    else:
+        present(asyncio.run(archive.show(run)), as_json=as_json, markdown=markdown, full=full)
+
+
+def _write_page(run: str, path: Path | None, open_page: bool) -> None:
+    import tempfile
+    import webbrowser
+
+    from moot.api.archive import html
+
+    page = html(run)
+    path = path or Path(tempfile.mkdtemp(prefix="moot-")) / "report.html"
+    _write(path, page)
+    if open_page and not webbrowser.open(path.resolve().as_uri()):
+        tell("No browser could be started. Open the file yourself.")
+
+
+def _write(path: Path, content: str) -> None:
+    from moot.files import write_text
+
+    if str(path) == "-":
+        typer.echo(content, nl=False)
+        return
+    try:
+        write_text(path, content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    say(str(path))
+
+
+def resume(
+    run: RunName = "last",
+    budget: common.Budget = None,
+    token_limit: common.TokenLimit = None,
+    timeout: common.Timeout = None,
+    yes: Yes = False,
+    as_json: Json = False,
+    markdown: Markdown = False,
+) -> None:
+    """Go on with a run, paying for nothing twice."""
+    from moot.api import conduct
+    from moot.cli.present import carry_out, finish
+
+    result = carry_out(
+        lambda live: conduct.resume(
+            run, budget=budget, token_limit=token_limit, timeout=timeout, progress=live
+        )
+    )
+    offer = common.interactive() and not (yes or as_json)
+    finish(result, as_json=as_json, markdown=markdown, offer=offer)
+
+
+def verify(run: RunName = "last", as_json: Json = False) -> None:
+    """Check a run's evidence and votes again, with no model."""
+    import asyncio
+
+    from moot.api import archive
+    from moot.text import plural
+
+    result = asyncio.run(archive.verify(run))
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+        return
+    outcome = f"{result.outcome}: {result.winner}" if result.winner else result.outcome
+    seats = plural(len(result.seats), "seat")
+    say(f"Verified run {result.run}. The replies of {seats} give its result again ({outcome}).")
+
+
+def export(
+    run: RunName = "last",
+    output: Annotated[
+        Path | None, text("--output", "FILE", "Default: RUN.moot.json. - prints it.", "-o")
+    ] = None,
+) -> None:
+    """Write a run as one file, with secrets masked."""
+    from moot.api import archive, store
+
+    _write(output or Path(f"{store.find(run).header.id}.moot.json"), archive.export(run))

@@ -1,0 +1,112 @@
+"""An account's blocks as lines of styled text, wrapped to a width."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from moot.evidence.types import Check
+from moot.protocols.account import Block, Marks, Point, Points, Prose, Table, Tone, Voices
+from moot.text import one_line, printable
+
+Line = list[tuple[str, str]]
+"""Pieces of text, each with a Rich style. Text is never read as markup."""
+
+STYLES: dict[Tone, str] = {"plain": "bold", "good": "green", "bad": "red", "doubt": "yellow"}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`quoted` is the lines of code under a citation. `most` is the lines of one point."""
+
+    width: int
+    quoted: int
+    most: int | None = None
+
+    def wrapped(self, text: str, style: str = "", indent: str = "", mark: str = "") -> list[Line]:
+        lines = textwrap.wrap(
+            one_line(text),
+            self.width,
+            initial_indent=indent + mark,
+            subsequent_indent=indent + " " * len(mark),
+            max_lines=self.most,
+            placeholder=" …",
+            break_on_hyphens=False,
+        )
+        return [[(line, style)] for line in lines]
+
+    def block(self, block: Block) -> Iterator[Line]:
+        match block:
+            case Points():
+                for point in block.points:
+                    yield from self._point(point, "  ")
+            case Prose():
+                for paragraph in block.text.split("\n"):
+                    yield from Layout(self.width, 0).wrapped(paragraph, indent="  ")
+            case Table():
+                yield from self._table(block.columns, block.rows)
+            case Marks():
+                yield from self._marks(block)
+            case Voices():
+                for voice in block.voices:
+                    yield from self.wrapped(f"{voice.speaker}: {voice.stance}", "bold", "  ")
+                    for point in voice.points:
+                        yield from self._point(point, "    ")
+
+    def _point(self, point: Point, indent: str) -> Iterator[Line]:
+        label = f"[{one_line(point.label)}]" if point.label else ""
+        lines = self.wrapped(f"{label} {point.text}", indent=indent, mark="- ")
+        if label and lines:
+            before, found, after = lines[0][0][0].partition(label)
+            lines[0] = [(before, ""), (found, STYLES[point.tone]), (after, "")]
+        yield from lines
+        if self.quoted:
+            for check in point.checks:
+                yield from self._check(check, indent + "  ")
+        elif point.checks:
+            yield from self.wrapped("; ".join(map(_cited, point.checks)), "dim", indent + "  ")
+        for note in point.notes:
+            yield from self.wrapped(note, "dim", indent + "  ")
+
+    def _check(self, check: Check, indent: str) -> Iterator[Line]:
+        failed = check.status == "failed"
+        note = f": {check.note}" if failed else ""
+        yield from self.wrapped(_cited(check) + note, "red" if failed else "dim", indent)
+        if check.status == "verified":
+            code = textwrap.dedent(printable(check.text).expandtabs(4)).splitlines()
+            for number, line in enumerate(code[: self.quoted], 1):
+                more = " …" if number == self.quoted < len(code) else ""
+                shown = _clipped(line + more, self.width - len(indent) - 2)
+                yield [(f"{indent}│ ", "dim"), (shown, "cyan")]
+
+    def _table(self, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Line]:
+        cells = [[one_line(cell) for cell in row] for row in (columns, *rows)]
+        widths = [max(1, *map(len, column)) for column in zip(*cells, strict=True)]
+        while sum(widths) + 2 * len(widths) > self.width and max(widths) > 8:
+            widths[widths.index(max(widths))] -= 1
+        for number, row in enumerate(cells):
+            folded = [textwrap.wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
+            for at in range(max(map(len, folded))):
+                parts = ("".join(lines[at : at + 1]) for lines in folded)
+                text = "  " + "  ".join(map(str.ljust, parts, widths))
+                yield [(text.rstrip(), "" if number else "dim")]
+
+    def _marks(self, marks: Marks) -> Iterator[Line]:
+        names = [criterion.name for criterion in marks.criteria]
+        rows = [
+            (option, f"{marks.totals[option]:.0f}", *(_mean(given.get(name, {})) for name in names))
+            for option, given in marks.marks.items()
+        ]
+        yield from self._table(("", "total", *names), rows)
+
+
+def _mean(by_seat: dict[str, int]) -> str:
+    return f"{mean(by_seat.values()):.1f}" if by_seat else "–"
+
+
+def _cited(check: Check) -> str:
+    return f"{check.place} ({check.label})"
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,109 @@
+"""The report for a terminal or a pipe: the verdict first, on one screen."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.protocols.account import Section
+from moot.report import facts
+from moot.report.layout import STYLES, Layout, Line
+from moot.report.relay import host_duties
+from moot.result import AnyResult
+
+WIDTH, HEIGHT = 100, 56
+_LEAST_WIDTH, _LEAST_HEIGHT = 40, 36
+
+
+def plain(result: AnyResult, *, full: bool = False) -> str:
+    return joined(report(result, full=full))
+
+
+def joined(lines: Sequence[Line]) -> str:
+    return "\n".join("".join(text for text, _ in line) for line in lines)
+
+
+def coloured(lines: Sequence[Line]) -> str:
+    from rich.style import Style
+
+    return "\n".join(
+        "".join(Style.parse(style or "none").render(text) for text, style in line) for line in lines
+    )
+
+
+def report(
+    result: AnyResult, *, width: int = WIDTH, height: int = HEIGHT, full: bool = False
+) -> list[Line]:
+    """Quoted code, then the ends of long points, give way until the report fits the height."""
+    width = max(_LEAST_WIDTH, min(width - 1, 120) if width != WIDTH else width)
+    if result.waiting:
+        return [[(line, "")] for line in host_duties(result).split("\n")]
+    if result.status == "planned":
+        return list(_plan(result, Layout(width, 0)))
+    if full:
+        return list(_verdict(result, Layout(width, 12), full=True))
+    for layout in (Layout(width, 2), Layout(width, 0), Layout(width, 0, 3), Layout(width, 0, 2)):
+        lines = list(_verdict(result, layout, full=False))
+        if len(lines) <= max(height - 2, _LEAST_HEIGHT):
+            break
+    return lines
+
+
+def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]:
+    account, whole = facts.account_of(result), Layout(layout.width, layout.quoted)
+    for alert in account.alerts:
+        yield from whole.wrapped(alert, "bold red", mark="! ")
+    yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
+    yield from whole.wrapped(account.reached_by)
+    yield from whole.wrapped(result.brief.question, "dim")
+    sections = [section for section in account.sections if section.summary or full]
+    if full:
+        sections += facts.brief_sections(result)
+        sections += [*facts.dossier_section(result), *facts.seats_section(result)]
+    for number, section in enumerate(sections):
+        # The first section holds the reason, which is never shortened.
+        yield from _section(section, layout if number else whole, spaced=full or not layout.most)
+    yield []
+    for caveat in facts.caveats(result):
+        yield from whole.wrapped(caveat, "yellow", mark="! ")
+    if not full:
+        for line in _intake(result):
+            yield from layout.wrapped(line, "dim")
+    yield from whole.wrapped(" · ".join(facts.provenance(result)), "dim")
+    yield from whole.wrapped(_next_steps(result, full), "dim")
+
+
+def _section(section: Section, layout: Layout, *, spaced: bool = True) -> Iterator[Line]:
+    if spaced:
+        yield []
+    yield from layout.wrapped(section.title, "bold")
+    yield from layout.block(section.block)
+
+
+def _intake(result: AnyResult) -> Iterator[str]:
+    if result.removed:
+        yield "Sealed from the seats: " + ", ".join(f"“{phrase}”" for phrase in result.removed)
+    if result.reworded:
+        yield "The clerk reworded the brief: --full shows how."
+    if result.folder:
+        yield f"Files: {result.folder}/"
+
+
+def _next_steps(result: AnyResult, full: bool) -> str:
+    if result.detail is None:
+        return ""
+    choose = "" if result.winner else " --choose OPTION"
+    record = f"To record it: moot accept {result.run}{choose}"
+    return record if full else f"{record} · For all of it: moot show {result.run} --full"
+
+
+def _plan(result: AnyResult, layout: Layout) -> Iterator[Line]:
+    yield from layout.wrapped(f"Dry run of {result.protocol}. No model was asked.", "bold")
+    yield from layout.wrapped(result.brief.question)
+    if result.reason:
+        yield from layout.wrapped(f"It would not run: {result.reason}", "bold yellow")
+    for section in (*facts.brief_sections(result), *facts.dossier_section(result)):
+        yield from _section(section, layout)
+    yield []
+    if result.plan:
+        yield from layout.wrapped(f"Seats: {', '.join(result.plan.seats)}")
+    yield from layout.wrapped(facts.estimate(result))
+    for caveat in facts.caveats(result):
+        yield from layout.wrapped(caveat, "yellow", mark="! ")
