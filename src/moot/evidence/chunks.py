@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from moot.evidence.kinds import is_config, is_prose
 
 LINE_CHARACTERS = 55
+SHORT_DOC = 3
 
 _MODIFIERS = (
     r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|async"
@@ -35,12 +36,17 @@ _SECTION = re.compile(r"\[|[A-Za-z_\"]\S*:\s*$|  [\w\"-]+: *[{\[]?$")
 _HEADING = re.compile(r"#{1,6} +(.+)")
 _UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
 _VALUE = re.compile(r"[=:] ?(?:[1-9]|0\.\d|[Tt]rue\b|[Ff]alse\b)|[A-Z_]{4} ?[:=]")
+_TRIPLE = '"""'
+_DOC = re.compile(rf"\s*r?({_TRIPLE}|/\*\*)")
 _PREAMBLE = ("@", "#", "//", "/*", "*", "--", "[")
 
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """Lines `start` to `end`. `inside` names what encloses them; `defines`, what they define."""
+    """Lines `start` to `end`. `inside` names what encloses them; `defines`, what they define.
+
+    `is_doc` marks a definition's long docstring or block comment, which is a chunk of its own.
+    """
 
     path: str
     start: int
@@ -48,6 +54,7 @@ class Chunk:
     text: str
     inside: tuple[str, ...]
     defines: tuple[str, ...]
+    is_doc: bool = False
 
     @property
     def has_values(self) -> bool:
@@ -67,7 +74,8 @@ def chunks_of(path: str, text: str, most: int) -> Iterator[Chunk]:
         depth, name = marks.get(start, (0, ""))
         scope = [*(outer for outer in scope if outer[0] < depth), (depth, name)]
         inside = tuple(name for _, name in scope[-2:] if name)
-        for first, last in _pieces(lines, start, stop, most):
+        code = start if prose or config else _after_doc(heads, start, stop)
+        for first, last in (*_pieces(lines, start, code, most), *_pieces(lines, code, stop, most)):
             assigned = (
                 () if prose else map((_KEY if config else _ASSIGNMENT).match, heads[first:last])
             )
@@ -75,7 +83,22 @@ def chunks_of(path: str, text: str, most: int) -> Iterator[Chunk]:
             if name and not prose and not config:
                 names.append(name)
             body = "\n".join(lines[first:last])
-            yield Chunk(path, first + 1, last, body, inside, tuple(dict.fromkeys(names)))
+            defines = tuple(dict.fromkeys(names))
+            yield Chunk(path, first + 1, last, body, inside, defines, is_doc=first < code)
+
+
+def _after_doc(lines: Sequence[str], start: int, stop: int) -> int:
+    """Where the code begins after a long docstring or block comment, else `start`."""
+    for first in range(start, min(stop, start + 30)):
+        if found := _DOC.match(lines[first]):
+            closing = "*/" if found[1] == "/**" else found[1]
+            if closing in lines[first][found.end() :]:
+                break
+            last = next((i for i in range(first + 1, stop) if closing in lines[i]), start)
+            return last + 1 if last - first >= SHORT_DOC else start
+        if _TRIPLE in lines[first]:
+            break
+    return start
 
 
 def _definitions(lines: Sequence[str]) -> dict[int, tuple[int, str]]:

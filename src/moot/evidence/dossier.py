@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, zip_longest
 from pathlib import Path
 from posixpath import basename, dirname
@@ -55,10 +56,13 @@ def build_dossier(
     cuts += [
         Cut(path=p.path, reason="left out: it is hidden") for p in precedents if p.path not in notes
     ]
-    packer = Packer(lambda path: shown.get(path) or snapshot.text(path) or "", notes)
 
     given = shown | dict(_readable(snapshot, [*notes, *_standing(snapshot, []), *pinned]))
     ranking = rank(snapshot, brief, given, {*pinned, *shown}, _chunk_lines(tokens))
+    packer = Packer(
+        lambda path: shown.get(path) or snapshot.text(path) or "",
+        cache(lambda path, line: notes.get(path) or _scope(ranking, path, line)),
+    )
     # A pinned folder may hold more than can be indexed. The files that search liked go first.
     order = dict.fromkeys(
         [*(c.path for c in _in_turns(ranking.lanes) if c.path in pinned), *pinned]
@@ -98,6 +102,15 @@ def build_dossier(
 
 def _chunk_lines(tokens: int) -> int:
     return 12 if tokens <= 2_000 else 20 if tokens <= 8_000 else 28
+
+
+def _scope(ranking: Ranking, path: str, line: int) -> str:
+    """The definition that holds a line of code, since an excerpt may start below its name."""
+    if kinds.is_prose(path) or kinds.is_config(path):
+        return ""
+    chunks = ranking.by_file.get(path, ())
+    inside = next((chunk.inside for chunk in chunks if chunk.start <= line <= chunk.end), ())
+    return mask(f"starts in {'.'.join(inside)}") if inside else ""
 
 
 def _readable(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[tuple[str, str]]:

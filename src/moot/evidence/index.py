@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from moot.evidence.chunks import Chunk, chunks_of
+from moot.evidence.kinds import weight
 from moot.evidence.query import key, spaced
 
 Scores = dict[int, float]
@@ -16,6 +17,7 @@ COMMENT = re.compile(r'"""[^"]*"""|(?:^|[ \t])(?:#|//|\*) .*', re.M)
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{2,}")
 _TABLE = "CREATE VIRTUAL TABLE chunks USING fts5(name, path, body, tokenize='porter', content='')"
+_NAMED = "SELECT rowid FROM chunks WHERE chunks MATCH ?"
 _RANKED = "SELECT rowid, -bm25(chunks, 3.0, 0.7, 1.0) FROM chunks WHERE chunks MATCH ?"
 
 
@@ -58,12 +60,20 @@ class Index:
             if wanted in key(self.chunks[number].text)
         ]
 
+    def names_code(self, word: str) -> bool:
+        """Whether the word is part of the name of something that the source defines."""
+        found = self._database.execute(_NAMED, (f"name: {_quoted(word)}",))
+        return any(weight(self.chunks[number].path) == 1 for (number,) in found)
+
     def matches(self, phrase: str) -> Scores:
         """BM25 for one word or phrase."""
         if phrase not in self._found:
-            quoted = '"' + phrase.replace('"', " ") + '"'
-            self._found[phrase] = dict(self._database.execute(_RANKED, (quoted,)))
+            self._found[phrase] = dict(self._database.execute(_RANKED, (_quoted(phrase),)))
         return self._found[phrase]
+
+
+def _quoted(phrase: str) -> str:
+    return '"' + phrase.replace('"', " ") + '"'
 
 
 def top(scores: Scores, count: int) -> list[int]:

@@ -19,6 +19,7 @@ _WEIGHTS = (
     (0.2, r"/(_?vendor(ed)?|third[-_]?party|node_modules|dist|generated)/|_pb2\.py$|\.pb\.go$"),
     (0.25, r"/(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/changelogs?/"),
     (0.2, r"/(fixtures?|test_?data|__snapshots__)/|\.(csv|tsv|jsonl|log|ipynb)$"),
+    (0.2, r"\.(css_t|bat)$|/manifest\.in$|^/docs?/(conf\.py|makefile|_\w+/.*)$"),
     (0.35, r"/(tests?|specs?|__tests__|e2e)/|/test_|/conftest\.py$|[._-](test|spec)s?\.\w+$"),
     (0.5, r"/(examples?|samples?|demos?|bench(marks?)?|\.github)/"),
     (0.6, r"\.(md|markdown|mdx|rst|adoc|txt)$"),

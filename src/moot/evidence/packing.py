@@ -14,9 +14,10 @@ Run = tuple[int, int, ExcerptKind]
 class Packer:
     """Holds each line once, and joins lines that touch into one excerpt."""
 
-    def __init__(self, text: Callable[[str], str], notes: Mapping[str, str]) -> None:
+    def __init__(self, text: Callable[[str], str], note: Callable[[str, int], str]) -> None:
+        """`note` gives what stands beside the path of an excerpt that starts at a line."""
         self.spent = 0
-        self._text, self._notes = text, notes
+        self._text, self._note = text, note
         self._lines: dict[str, list[str]] = {}
         self._held: dict[str, dict[int, ExcerptKind]] = {}
         self._costs: dict[str, int] = {}
@@ -42,9 +43,10 @@ class Packer:
 
     def cost(self, path: str, held: Mapping[int, ExcerptKind]) -> int:
         lines = self.lines(path)
-        header = FRAME_TOKENS + count_tokens(path + self._notes.get(path, ""))
         return sum(
-            header + count_tokens("".join(f"{n}| {lines[n - 1]}\n" for n in range(start, end + 1)))
+            FRAME_TOKENS
+            + count_tokens(path + self._note(path, start))
+            + count_tokens("".join(f"{n}| {lines[n - 1]}\n" for n in range(start, end + 1)))
             for start, end, _ in self._runs(path, held)
         )
 
@@ -58,7 +60,7 @@ class Packer:
                 start=start,
                 end=end,
                 text="\n".join(self.lines(path)[start - 1 : end]),
-                note=self._notes.get(path, ""),
+                note=self._note(path, start),
             )
             for number, (path, start, end, kind) in enumerate(runs, 1)
         )

@@ -1,5 +1,6 @@
 """From a brief to chunks in order of relevance: by its words, then by what the best hits use."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -28,10 +29,15 @@ FLOOR = 0.02
 LANE = 600
 
 # What a chunk gains, as a share of the best score.
-CONTEXT = 0.5
+CONTEXT = 0.7
 NAMED = 0.6
 NAMED_FILE = 0.25
-BEST_FOR_A_WORD = (0.45, 0.3, 0.2)
+BEST_FOR_A_WORD = (0.3, 0.2, 0.13)
+
+# A word that names nothing in the code is often mere phrasing, however rare it is there.
+PHRASING = 0.5
+# A docstring matches the brief's words well, but the code under it says what happens.
+DOCSTRING = 0.4
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,16 @@ def _direct(
         for number, score in lanes[0].items() if lanes else ():
             scores[number] += CONTEXT * score
         lanes.append(_scaled(scores))
-    return lanes
+    return [_by_file(index, scores) for scores in lanes]
+
+
+def _by_file(index: Index, scores: Scores) -> Scores:
+    """A hit counts for more in a file that has other good hits than alone."""
+    strength = {}
+    for path, numbers in index.files.items():
+        best = heapq.nlargest(6, (scores.get(number, 0) for number in numbers))
+        strength[path] = sum(score * 0.7**place for place, score in enumerate(best))
+    return _scaled({n: s * strength[index.chunks[n].path] ** 0.5 for n, s in scores.items()})
 
 
 def _substance(chunk: Chunk) -> float:
@@ -116,6 +131,8 @@ def _by_words(index: Index, query: Query, worth: Sequence[float]) -> Scores:
     total: Scores = defaultdict(float)
     leaders = []
     for term, weight in query.terms.items():
+        if " " not in term and not index.names_code(term):
+            weight *= PHRASING
         found = {n: weight * score * worth[n] for n, score in index.matches(term).items()}
         for number, score in found.items():
             total[number] += score
@@ -165,6 +182,7 @@ def _ordered(chunks: Sequence[Chunk], scores: Scores) -> list[Chunk]:
             fresh = sum(map(len, lines - seen)) / sum(map(len, lines))
             seen |= lines
             value[number] = scores[number] * (0.3 + 0.7 * fresh) / (len(text) + 200) ** 0.25
+            value[number] *= DOCSTRING if chunks[number].is_doc else 1
     return [chunks[number] for number in top(value, LANE)]
 
 
