@@ -76,6 +76,7 @@ class Grounds(Frozen):
 
     reasons: tuple[Point, ...] = ()
     against: tuple[Point, ...] = ()
+    reopen_if: tuple[str, ...] = ()
 
 
 class Account(Frozen):
