@@ -12,6 +12,7 @@ _MANIFEST = re.compile(
     r"|go\.mod|Cargo\.toml|Gemfile|composer\.json|pom\.xml|build\.(gradle(\.kts)?|sbt|zig\.zon)"
     r"|mix\.exs|Package\.swift|pubspec\.yaml|CMakeLists\.txt|.+\.(csproj|fsproj|gemspec|cabal)"
 )
+_TEST = r"/(tests?|specs?|__tests__|e2e)/|/test_|/conftest\.py$|[._-](test|spec)s?\.\w+$"
 # The first that matches decides.
 _WEIGHTS = (
     (0.05, r"(\.lock|-lock\.\w+|go\.sum|\.min\.\w+|\.map|\.svg|\.snap|\.pot?|/pkg-info)$"),
@@ -20,7 +21,7 @@ _WEIGHTS = (
     (0.25, r"/(change(log|s)|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/changelogs?/"),
     (0.2, r"/(fixtures?|test_?data|__snapshots__)/|\.(csv|tsv|jsonl|log|ipynb)$"),
     (0.2, r"\.(css_t|bat)$|/manifest\.in$|^/docs?/(conf\.py|makefile|_\w+/.*)$"),
-    (0.35, r"/(tests?|specs?|__tests__|e2e)/|/test_|/conftest\.py$|[._-](test|spec)s?\.\w+$"),
+    (0.35, _TEST),
     (0.5, r"/(examples?|samples?|demos?|bench(marks?)?|\.github)/"),
     (0.6, r"\.(md|markdown|mdx|rst|adoc|txt)$"),
 )
@@ -33,6 +34,10 @@ def is_prose(path: str) -> bool:
 
 def is_config(path: str) -> bool:
     return path.lower().endswith(_CONFIG)
+
+
+def is_test(path: str) -> bool:
+    return bool(re.search(_TEST, f"/{path.lower()}"))
 
 
 def is_manifest(path: str) -> bool:
