@@ -1,6 +1,6 @@
 """Files from outside the repository, and the view that one seat has of everything."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moot.errors import InputError
@@ -51,6 +51,12 @@ def _free_name(path: Path, taken: set[str]) -> str:
     return name
 
 
+def withholds(globs: Sequence[str]) -> Callable[[str], bool]:
+    """Whether the globs cover a path. An exhibit may be named with or without its prefix."""
+    under = matcher(globs)
+    return lambda path: under(path) or under(path.removeprefix(EXHIBIT))
+
+
 class Shelf:
     """A `Source` and the exhibits, less what is withheld from this seat."""
 
@@ -59,12 +65,11 @@ class Shelf:
     ) -> None:
         self._source = source
         self._withheld = tuple(withheld)
-        self._is_withheld = matcher(withheld)
+        self._is_withheld = withholds(withheld)
         self._exhibits = {
             exhibit.path: exhibit.text
             for exhibit in exhibits
             if not self._is_withheld(exhibit.path)
-            and not self._is_withheld(exhibit.path.removeprefix(EXHIBIT))
         }
 
     def paths(self) -> Sequence[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypeVar
 
 from moot.brief import Frozen
-from moot.evidence.globs import matcher
+from moot.evidence.exhibits import withholds
 from moot.evidence.types import Check, Dossier, Evidence
 from moot.panel.reply import Reply
 
@@ -30,7 +30,7 @@ class Matter:
         """For a seat that must not see some files: in the dossier, by tools or through checks."""
         if not globs:
             return self
-        hidden = matcher(globs)
+        hidden = withholds(globs)
         excerpts = tuple(e for e in self.dossier.excerpts if not hidden(e.path))
         return replace(self, dossier=Dossier(excerpts=excerpts), withheld=tuple(globs))
 
