@@ -33,6 +33,21 @@ def isolated(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def small_model(isolated, tmp_path_factory):
+    """The spec of SmolLM2-135M, ready in this test's MOOT_HOME. A session converts it once."""
+    from moot.backends.weights import HubModel, Store
+
+    session = tmp_path_factory.getbasetemp()
+    # xdist's workers each have a folder within the session's. The store locks between them.
+    folder = session.parent if "PYTEST_XDIST_WORKER" in os.environ else session
+    model = HubModel("HuggingFaceTB/SmolLM2-135M-Instruct")
+    converted = Store(folder / "models", say=lambda _: None).get(model)
+    (isolated / "moot" / "models").mkdir(parents=True)
+    (isolated / "moot" / "models" / converted.name).hardlink_to(converted)
+    return f"local:{model.name}"
+
+
+@pytest.fixture
 def git():
     def run(root, *arguments):
         who = ["-c", "user.name=moot tests", "-c", "user.email=tests@example.com"]

@@ -14,6 +14,7 @@ from moot.backends.connect import connect
 from moot.backends.types import Request
 from moot.backends.weights import HubModel, Store, choose_gguf
 from moot.errors import InputError, MootError
+from moot.files import home
 
 CONFIG = {
     "model_type": "llama",
@@ -214,9 +215,8 @@ def test_runs_share_one_server_which_wants_its_key_and_ends_with_the_last(tiny, 
 
 
 @pytest.mark.model
-def test_a_converted_model_answers_sensibly_from_a_cached_prefix(tmp_path, capfd):
-    spec = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
-    backend = connect(spec, home=tmp_path, say=lambda _: None)
+def test_a_converted_model_answers_sensibly_from_a_cached_prefix(small_model, capfd):
+    backend = connect(small_model, home=home(), say=lambda _: None)
     city = {"type": "string", "enum": ["Tokyo", "Paris", "Lima"]}
     schema = {"type": "object", "properties": {"capital": city}, "required": ["capital"]}
     schema["additionalProperties"] = False

@@ -21,6 +21,25 @@ def test_anthropic_is_asked_to_cache_the_shared_part_and_the_conversation(serve)
     assert body["max_tokens"] == 500 + model.traits.reasoning_tokens > 500
 
 
+def test_a_seat_of_one_turn_pays_for_no_cache_write(serve):
+    model = serve("anthropic", Says("x"))
+    model.ask()
+    assert b"cache_control" not in model.sent[0].raw
+
+
+def test_an_openai_model_that_takes_breakpoints_gets_one_after_the_shared_part(serve):
+    model = serve("openai", Says("x"), spec="openai:gpt-5.6")
+    model.ask(tools=True)
+    [shared] = model.sent[0].body["input"][0]["content"]
+    assert shared["text"] == "SHARED PART"
+    assert shared["prompt_cache_breakpoint"] == {"mode": "explicit"}
+
+
+def test_a_prompt_that_google_blocks_is_a_refusal(serve):
+    blocked = Status(200, body={"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})
+    assert serve("google", blocked).ask().finish == "refused"
+
+
 def test_openai_stores_nothing_and_routes_a_run_to_one_cache(serve):
     model = serve("openai", Says("x"))
     for changes in ({}, {"prompt": "Another seat"}, {"shared": "Another run"}):

@@ -25,6 +25,7 @@ def test_without_tools_the_schema_constrains_the_reply_in_its_own_order(serve, p
     assert (usage.input_tokens, usage.cached_tokens, usage.output_tokens) == (1000, 600, 50)
     [sent] = model.sent
     assert not sent.tools
+    assert not response.by_tool
     assert list(sent.schema["properties"]) == ["reason", "proof", "marks", "choice"]
     assert list(sent.schema["properties"]["marks"]["properties"]) == ["Zig build", "C++"]
     assert sent.text.index("SHARED PART") < sent.text.index("OWN PART")
@@ -40,7 +41,7 @@ def test_a_model_reads_then_answers_then_repairs(serve, provider):
 
     history = [Exchange(response=reading, results=("LINE ONE",))]
     wrong = model.ask(tools=True, history=tuple(history))
-    assert (json.loads(wrong.text), wrong.calls) == ({"bad": 1}, ())
+    assert (json.loads(wrong.text), wrong.calls, wrong.by_tool) == ({"bad": 1}, (), True)
 
     history.append(Exchange(response=wrong, feedback="LACKS A REASON"))
     assert json.loads(model.ask(tools=True, history=tuple(history)).text) == ANSWER

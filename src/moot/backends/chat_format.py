@@ -124,6 +124,7 @@ def read(reply: Any, cost: float | None = None) -> Response:
         finish="refused" if refused else "length" if reason == "length" else "done",
         usage=_usage(reply, cost),
         native=native or None,
+        by_tool=answer is not None,
     )
 
 

@@ -6,7 +6,6 @@ import os
 import re
 import warnings
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from moot.backends.endpoint import Endpoint
@@ -27,6 +26,7 @@ REASONING_TOKENS = 12_000
 # These never think, and some would refuse a limit as high as the allowance.
 _NO_REASONING = re.compile(r"gpt-[34]|claude-3|gemini-(1|2\.0)|gemma|llama")
 _ABOUT_SCHEMA = re.compile(r"schema|response[_ ]format|structured output|grammar", re.IGNORECASE)
+_REPLY_KEYS = {"content", "output", "choices", "candidates", "promptFeedback", "usageMetadata"}
 
 
 class Hosted:
@@ -127,7 +127,10 @@ class Hosted:
     def _settings(self, request: Request) -> "ModelSettings":
         traits = self.expected()
         limit = output_limit(request, traits, cuts_silently=self._provider == "ollama")
-        settings: dict[str, Any] = {"max_tokens": limit, "max_retries": 0, "cache": True}
+        settings: dict[str, Any] = {"max_tokens": limit, "max_retries": 0}
+        # A seat's schema is part of the provider's prefix, so only its own later turns can hit.
+        # A seat without tools usually has none, and would pay for the write in vain.
+        settings["cache"] = bool(request.tools)
         if request.tools and request.must_reply:
             # In pydantic-ai's words, this leaves only the output tool.
             settings["tool_choice"] = "none"
@@ -143,10 +146,17 @@ class Hosted:
         """Before an SDK sees a response: bound its size, and catch an error sent as a 200."""
         response.stream = _bounded(response, self._faults)
         await response.aread()
-        if response.is_success:
-            with suppress(ValueError):
-                if fault := self._faults.in_body(response.json(), response.headers):
-                    raise fault
+        if not response.is_success:
+            return
+        try:
+            body = response.json()
+        except (ValueError, RecursionError):
+            body = None
+        if fault := self._faults.in_body(body, response.headers):
+            raise fault
+        # Google's SDK would take any object for an empty reply.
+        if not (isinstance(body, dict) and body.keys() & _REPLY_KEYS):
+            raise self._faults.garbage(response.text)
 
     def _fault(self, error: Exception) -> Fault:
         import httpx2

@@ -130,4 +130,5 @@ def read(said: ModelResponse, cost: float | None) -> Response:
         else "done",
         usage=usage,
         native={name: value for name, value in native.items() if name not in _NOT_SENT_BACK},
+        by_tool=answer is not None,
     )

@@ -37,7 +37,8 @@ class Usage(Frozen):
 class Response(Frozen):
     """One turn of a model: calls of the reading tools, or else the reply as `text`.
 
-    A back end that takes the reply through a tool call puts that call's arguments in `text`.
+    A back end that takes the reply through a tool call puts that call's arguments in `text`, and
+    sets `by_tool`.
     `native` is whatever it needs to send this turn back to its provider (signed reasoning, say).
     """
 
@@ -46,6 +47,7 @@ class Response(Frozen):
     finish: Literal["done", "length", "refused"] = "done"
     usage: Usage = Usage(requests=1)
     native: Any = None
+    by_tool: bool = False
 
 
 class Exchange(Frozen):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -201,9 +202,9 @@ class Store:
     def _files(self, model: HubModel, names: Sequence[str], *, announce: bool = True) -> Path:
         """Fetch them all, and return the first."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
-        from huggingface_hub.utils import disable_progress_bars, logging
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
-        logging.set_verbosity_error()
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         if not self.progress:
             disable_progress_bars()
         if announce and not isinstance(try_to_load_from_cache(model.repo, names[-1]), str):
