@@ -116,6 +116,9 @@ def _read(path: Path) -> dict[str, Any]:
     values = parse_toml(read_text(path, "settings file"), str(path))
     if values.get("format", 1) != 1:
         raise InputError(f"{path} has format {values['format']}, and this moot reads 1. Upgrade.")
+    if isinstance(debate := values.get("debate"), dict) and "after_land" in debate:
+        # Commands need trust, which only keys at the top get.
+        values["after_land"] = debate.pop("after_land")
     tables = {k: v for k, v in values.items() if k not in _KEYS and isinstance(v, dict)}
     plain = {k: v for k, v in values.items() if k not in tables}
     for key in plain.keys() - set(_KEYS):

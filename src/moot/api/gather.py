@@ -35,6 +35,8 @@ def gather(run: Run, sizes: Sequence[int]) -> Gathered:
 def _build(run: Run, sizes: Sequence[int]) -> Gathered:
     header, draft = run.header, draft_of(run)
     records, notices = precedents(run.snapshot, draft, header.records)
+    reading = procedure(header.protocol).reading(draft, run.snapshot, records)
+    draft = draft.model_copy(update={"files": (*draft.files, *reading)})
     size, *larger = sizes
     try:
         dossier = build_dossier(

@@ -68,9 +68,9 @@ class Hearing:
         if not least <= len(self.brief.options) <= most:
             wanted = f"{self.known.name} needs {least} to {most} options"
             raise InputError(f"{wanted}. Name each with -o.", code="too-few-options")
-        self._cover(self.brief.options)
+        self._cover(self.brief.options, {})
         self.verdict = await self.known.run(self.brief, self.panel)
-        self._cover(self.run.sealed.typed)
+        self._cover(self.run.sealed.typed, self.run.sealed.terms)
 
     async def _consult_clerk(self) -> bool:
         known, draft, header = self.known, self.brief, self.run.header
@@ -91,11 +91,11 @@ class Hearing:
         self.brief, self.refusal = brief, self.changes.turned_away
         return True
 
-    def _cover(self, options: Sequence[Option]) -> None:
-        if self.known.papers:
-            for name, text in self.known.papers.cover(
-                self.brief, options, self.panel.dossier
-            ).items():
+    def _cover(self, options: Sequence[Option], typed_terms: dict[str, str]) -> None:
+        if papers := self.known.papers:
+            terms = self.brief.terms.model_copy(update=typed_terms)
+            brief = self.brief.model_copy(update={"terms": terms})
+            for name, text in papers.cover(brief, options, self.panel.dossier).items():
                 self._publish(name, text)
 
     def _publish(self, name: str, text: str) -> None:

@@ -21,6 +21,7 @@ from moot.evidence.types import Exhibit
 from moot.files import home
 from moot.intake.balance import base_order
 from moot.intake.gate import gate, redirect
+from moot.intake.item import ItemSeal
 from moot.intake.request import Request, Understood
 from moot.intake.understand import understand
 from moot.panel.journal import Journal
@@ -91,6 +92,9 @@ def prepare(
         language=heard.language,
         terms=terms,
     )
+    sealed = Sealed(leaning=heard.leaning, removed=heard.removed, typed=heard.typed)
+    if not frozen:
+        draft, sealed = _seal_terms(known, draft, sealed, options)
     exhibits, cuts = load_exhibits(heard.exhibits)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
     exclude, hide = (*settings.exclude, *heard.exclude), (*hidden, *_relative(root, heard.source))
@@ -120,7 +124,6 @@ def prepare(
         cuts=cuts,
         notices=(*settings.notices, *heard.notices, *_advice(known, heard, root)),
     )
-    sealed = Sealed(leaning=heard.leaning, removed=heard.removed, typed=heard.typed)
     run = Run(header, sealed, Journal())
     run.snapshot = snapshot
     traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
@@ -181,6 +184,28 @@ def _as_frozen(brief: Brief[Any], request: Request) -> tuple[Understood, Any]:
     given = request.model_dump(include={"leaning", "exhibits", "exclude"})
     heard = Understood(question=brief.question, options=brief.options, typed=brief.options, **given)
     return heard, brief.terms
+
+
+def _seal_terms(
+    known: Procedure[Any, Any], draft: Brief[Any], sealed: Sealed, listed: Sequence[Option]
+) -> tuple[Brief[Any], Sealed]:
+    """Terms can hold text that leans too, such as a review's item."""
+    if not known.seal:
+        return draft, sealed
+    item = ItemSeal(listed)
+    names = item.seal.names
+
+    def shuffled(text: str) -> str:
+        return names.sorted_in(names.spelled_out(item.seal.prose(text)))
+
+    terms = known.seal(draft, lambda text: mask(item(text) if known.as_listed else shuffled(text)))
+    texts = ((key, was) for key, was in draft.terms if isinstance(was, str))
+    return draft.model_copy(update={"terms": terms}), Sealed(
+        leaning=sealed.leaning or next(iter(item.seal.favoured), None),
+        removed=tuple(dict.fromkeys((*sealed.removed, *item.seal.removed))),
+        typed=sealed.typed,
+        terms={key: mask(was) for key, was in texts if was and was != getattr(terms, key)},
+    )
 
 
 def _relative(root: Path | None, path: Path | None) -> tuple[str, ...]:

@@ -60,6 +60,7 @@ class Sealed(Frozen):
     leaning: str | None = None
     removed: tuple[str, ...] = ()
     typed: tuple[Option, ...] = ()
+    terms: dict[str, str] = {}
     earlier: Earlier | None = None
 
 

@@ -74,7 +74,9 @@ def _shape(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
         value, names = _schema(arguments[1], (), form), form.names[each.key]
         return _object(dict.fromkeys(names, value)) if value and names else None
     if isinstance(kind, type) and issubclass(kind, BaseModel):
-        return schema_of(kind, form)
+        made = schema_of(kind, form)
+        needed = (name for name, field in kind.model_fields.items() if field.is_required())
+        return made if all(name in made["properties"] for name in needed) else None
     return _scalar(kind, notes, form)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from moot.brief import Brief, Frozen, Option, Terms
-from moot.evidence.types import Dossier
+from moot.evidence.types import Dossier, Precedent, Source
 from moot.panel.panel import Panel
 from moot.protocols.account import Account
 
@@ -53,6 +53,8 @@ class Procedure(Generic[Terms, Detail]):
     `account` puts a verdict into words. It is called after the run, with the leaning unsealed.
     With `as_listed`, options are neither shuffled nor reworded. With `whole`, pinned files are
     never cut. With `clerk_finds_options`, the clerk may supply those that the grammar did not.
+    `reading` names further files to pin. `seal` gives the terms as seats may see them, with the
+    function that takes the leaning out of a text.
     """
 
     name: str
@@ -66,5 +68,7 @@ class Procedure(Generic[Terms, Detail]):
     papers: Papers[Terms] | None = None
     as_listed: bool = False
     whole: bool = False
+    reading: Callable[[Brief[Terms], Source, Sequence[Precedent]], Sequence[str]] = lambda *_: ()
+    seal: Callable[[Brief[Terms], Callable[[str], str]], Terms] | None = None
     needs_repository: bool = True
     clerk_finds_options: Callable[[Terms], bool] = lambda _: False
