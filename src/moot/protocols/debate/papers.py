@@ -1,0 +1,193 @@
+"""The four files that a debate leaves in the repository. Seats' words are escaped in them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from textwrap import indent
+
+from moot.brief import Brief, Option
+from moot.evidence.secrets import mask
+from moot.evidence.types import Check, Dossier, failed
+from moot.markup import code_block, code_span, escape
+from moot.protocols.debate.plan import plan_folder
+from moot.protocols.debate.telling import named, reached_by
+from moot.protocols.debate.types import (
+    TURNS_EACH,
+    WORDS_A_TURN,
+    Argument,
+    Bout,
+    Closing,
+    DebateDetail,
+    DebateTerms,
+    Turn,
+)
+from moot.text import fold, slug
+
+SWAPPED = "swapped/"
+NOT_LANDED = "**Landed in**: nothing yet."
+
+_GENERIC = re.compile(
+    r"^\W*(?:which option|que opcion)(?: is better| es mejor| should we \w+| conviene(?: \w+)?)?"
+)
+_RULES = f"""\
+- advocate-a argues for A and opens; advocate-b argues for B. Nobody else speaks to them.
+- Turns alternate: at most {TURNS_EACH} each, of at most {WORDS_A_TURN} words.
+- A turn first gives the opponent's best case. Then it argues with evidence, concedes, or
+  proposes or accepts a hybrid. A last turn may hold.
+- Code checks all evidence. An argument whose evidence fails cannot decide.
+- A concession or an accepted hybrid is consensus. Otherwise a fresh judge rules A, B or a
+  hybrid that was proposed.
+- An advocate who changes a file, leaves the protocol or fails twice aborts the debate."""
+
+
+def sealed(brief: Brief[DebateTerms], seal: Callable[[str], str]) -> DebateTerms:
+    """The slug is fixed before the clerk can reword the question, so that a rerun finds it."""
+    rest, generic = _GENERIC.subn("", fold(brief.question))
+    subject = f"{' or '.join(sorted(map(fold, brief.names)))} {rest}" if generic else rest
+    name = brief.terms.slug or slug(subject, 60) or "decision"
+    return brief.terms.model_copy(update={"slug": name, "item": seal(brief.terms.item)})
+
+
+def folder(brief: Brief[DebateTerms]) -> str:
+    return posixpath.normpath(f"{plan_folder(brief.terms)}/decisions/{brief.terms.slug}")
+
+
+def hidden(brief: Brief[DebateTerms]) -> list[str]:
+    """Every debate of this question, under any plan, and the review with its unsealed item."""
+    numbers = ("", "-[0-9]", "-[0-9][0-9]", "-[0-9][0-9][0-9]")
+    debates = [f"**/decisions/{brief.terms.slug}{number}/" for number in numbers]
+    review = re.sub(r":\d+$", "", brief.terms.source).removeprefix("./")
+    return [*debates, "/" + re.sub(r"[\\*?\[\]]", r"\\\g<0>", review)] if review else debates
+
+
+def _page(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _text(text: str) -> str:
+    return escape(text, keep_code=True)
+
+
+def _bullets(title: str, lines: Sequence[str]) -> str:
+    return f"{title}\n\n" + "\n".join(f"- {line}" for line in lines) if lines else ""
+
+
+def cover(brief: Brief[DebateTerms], options: Sequence[Option], dossier: Dossier) -> dict[str, str]:
+    terms = brief.terms
+    typed = (mask(": ".join(filter(None, (o.name, o.description)))) for o in options)
+    whole = [e for e in dossier.excerpts if e.kind in ("pinned", "exhibit")]
+    reading = [code_span(e.path) + (f" ({_text(e.note)})" if e.note else "") for e in whole]
+    found = sorted({e.path for e in dossier.excerpts} - {e.path for e in whole})
+    page = _page(
+        f"# Brief: {terms.slug}",
+        f"**Question**: {_text(brief.question)}",
+        f"**Source**: {code_span(terms.source) or 'asked directly'}",
+        _bullets("## Feature", [_text(brief.feature)] if brief.feature else []),
+        _bullets("## Constraints", [_text(constraint) for constraint in brief.constraints]),
+        *(
+            f"## Option {side}\n\n{code_block(text)}"
+            for side, text in zip("AB", typed, strict=True)
+        ),
+        "## Reading list",
+        _bullets("Both advocates had these in full:", [*dict.fromkeys(reading)])
+        or "No file was pinned.",
+        _bullets("They had excerpts of:", [code_span(path) for path in found]),
+        terms.item and f"## The item\n\n{code_block(terms.item, 'markdown')}",
+        f"## Rules\n\n{_RULES}",
+        "It is held twice, the second time with the sides swapped." if terms.both_ways else "",
+    )
+    return {"brief.md": page}
+
+
+def _evidence(check: Check) -> str:
+    if check.status == "failed":
+        return f"- Evidence FAILED its check: {code_span(check.place)}: {_text(check.note)}"
+    if check.status == "cited" or not check.text:
+        return f"- Evidence, {check.label}: {code_span(check.place)}"
+    quoted = indent(code_block(check.text), "  ")
+    return f"- Evidence, {check.label}: {code_span(check.place)}\n\n{quoted}"
+
+
+def _argument(argument: Argument) -> str:
+    checks = "\n".join(map(_evidence, argument.checks)) or "- No evidence given."
+    return f"**{argument.id}** {_text(argument.text)}\n\n{checks}"
+
+
+def _turn(turn: Turn) -> Iterator[str]:
+    yield f"### Turn {turn.number} — advocate-{turn.side} ({turn.kind})"
+    yield f"**The opponent's best case**: {_text(turn.best_case)}"
+    yield from map(_argument, turn.arguments)
+    if hybrid := turn.hybrid:
+        verb = "Proposes" if turn.kind == "propose" else "Accepts"
+        yield f"**{verb} {hybrid.id}**, {_text(hybrid.name)}: {_text(hybrid.description)}"
+    elif turn.kind != "argue":
+        yield "**Concedes.**" if turn.kind == "concede" else "**Holds.**"
+
+
+def transcript(name: str, bout: Bout) -> str:
+    return _page(
+        f"# Debate: {name}",
+        _text(f"advocate-a argues for {named(bout.a)}, and advocate-b for {named(bout.b)}."),
+        *(block for turn in bout.turns for block in _turn(turn)),
+        *(_consequences(bout.closing) if bout.closing and not bout.ruling else ()),
+        bout.aborted and f"**Aborted**: {_text(bout.aborted)}.",
+    )
+
+
+def _choice(bout: Bout, closing: Closing) -> str:
+    if hybrid := closing.hybrid:
+        return f"{hybrid.id}, {_text(hybrid.name)}: {_text(hybrid.description)}"
+    return f"{'A' if closing.chosen == bout.a else 'B'}, {_text(closing.chosen)}"
+
+
+def _quoted(title: str, argument: Argument | None, where: str = "") -> str:
+    if argument is None:
+        return f"**{title}**: none."
+    side = "a" if argument.turn % 2 else "b"
+    places = ", ".join(f"{code_span(c.place)} ({c.label})" for c in argument.checks)
+    origin = f"turn {argument.turn}{where}, advocate-{side} ({argument.id})"
+    evidence = f"Evidence: {places}." if places else "It gave no evidence."
+    return f"**{title}**: {origin}:\n\n> {_text(argument.text)}\n\n{evidence}"
+
+
+def _consequences(closing: Closing | None) -> Iterator[str]:
+    dissent = _text(closing.dissent) if closing else ""
+    yield f"**Dissent to honour**: {dissent or 'none.'}"
+    if closing:
+        rows = [f"{code_span(a.row)}: {_text(a.note)}" for a in closing.amendments]
+        yield _bullets("**Plan rows to amend**:", rows)
+        yield closing.design_rule and f"**Design rule**: {_text(closing.design_rule)}"
+        yield _bullets("**Follow-up work**:", [_text(work) for work in closing.follow_up])
+
+
+def ruling(name: str, bout: Bout) -> str:
+    ruled, closing = bout.ruling, bout.closing
+    assert ruled and closing
+    return _page(
+        f"# Ruling: {name}",
+        f"**Decision**: {_choice(bout, closing)}",
+        f"**Reason**: {_text(ruled.reason)}",
+        _quoted("Decisive argument", closing.decisive),
+        _quoted("Best argument rejected", ruled.rejected),
+        ruled.why_rejected and f"**Why it was rejected**: {_text(ruled.why_rejected)}",
+        *_consequences(closing),
+        "## Facts checked",
+        *([_argument(fact) for fact in ruled.facts] or ["None."]),
+    )
+
+
+def decision(name: str, outcome: str, detail: DebateDetail) -> str:
+    first, closing = detail.bouts[0], detail.closing
+    unsettled = _text(f"{outcome}. The user decides between {named(first.a)} and {named(first.b)}.")
+    where = "" if closing == first.closing else " with the sides swapped"
+    facts = (fact for bout in detail.bouts if bout.ruling for fact in bout.ruling.facts)
+    doubt = closing and any(failed(fact.checks) for fact in facts)
+    return _page(
+        f"# Decision: {name}",
+        f"**Outcome**: {f'{outcome}: {_choice(first, closing)}' if closing else unsettled}",
+        f"**Reached by**: {_text(reached_by(outcome, detail))}",
+        "A fact that the judge gave failed its check: see the ruling." if doubt else "",
+        _quoted("Decisive argument", closing.decisive if closing else None, where),
+        *_consequences(closing),
+        NOT_LANDED,
+    )

@@ -1,0 +1,135 @@
+"""The advocate and the judge: what each may see, and what each replies."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from moot.brief import Option
+from moot.panel.reply import Ask, Full, Items, OneOf, Proof, Reply, Words
+from moot.panel.seat import InformedSeat, R
+from moot.protocols.debate import tally
+from moot.protocols.debate.types import WORDS_A_TURN, Side, Turn
+from moot.text import fold
+
+
+class ArgumentReply(Reply):
+    argument: Annotated[str, Words(150, small=24)]
+    evidence: Proof = ()
+
+
+class HybridReply(Reply):
+    name: Annotated[str, Words(8)]
+    description: Annotated[str, Words(80)]
+
+
+class AmendmentReply(Reply):
+    row: Annotated[str, OneOf("rows")]
+    note: Annotated[str, Words(40)]
+
+
+class ClosingReply(Reply):
+    dissent: Annotated[str, Words(70, may_be_empty=True)] = ""
+    plan_rows: Annotated[tuple[AmendmentReply, ...], Items(0, 8)] = ()
+    design_rule: Annotated[str, Words(50, may_be_empty=True)] = ""
+    follow_up: Annotated[tuple[Annotated[str, Words(40)], ...], Items(0, 3)] = ()
+
+    def texts(self) -> list[str]:
+        return [self.dissent, self.design_rule, *self.follow_up, *(r.note for r in self.plan_rows)]
+
+
+class TurnReply(Reply):
+    opponents_best_case: Annotated[str, Words(100, small=20)]
+    opponents_best_argument: Annotated[str, OneOf("opposing")] = ""
+    arguments: Annotated[tuple[ArgumentReply, ...], Items(0, 5, small_least=1)] = ()
+    move: Annotated[str, OneOf("moves")]
+    new_hybrid: Annotated[HybridReply | None, Full(), Ask("null, unless you propose one.")] = None
+    closing: Annotated[ClosingReply | None, Full(), Ask("null, unless you concede or accept.")] = (
+        None
+    )
+
+    @property
+    def closes(self) -> bool:
+        return self.move not in ("argue", "hold")
+
+    def texts(self) -> Iterator[str]:
+        yield self.opponents_best_case
+        yield from (argument.argument for argument in self.arguments)
+        yield from (self.new_hybrid.name, self.new_hybrid.description) if self.new_hybrid else ()
+        yield from self.closing.texts() if self.closing and self.closes else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Debating(InformedSeat[R]):
+    """`options` are A and B. `transcript` is the text of debate.md, and `rows` the plan's IDs."""
+
+    options: tuple[Option, Option]
+    item: str
+    rows: tuple[str, ...]
+    turns: tuple[Turn, ...]
+    transcript: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advocate(_Debating[TurnReply]):
+    template = "advocate.md.j2"
+    reply_type = TurnReply
+
+    side: Side
+    number: int
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        return {
+            "moves": tally.moves(self.turns),
+            "opposing": list(tally.sound(tally.against(self.turns, self.side))),
+            "rows": self.rows,
+        }
+
+    def faults(self, reply: TurnReply) -> Iterable[str]:
+        if (words := sum(len(text.split()) for text in reply.texts())) > WORDS_A_TURN:
+            yield f"the turn has {words} words in all, and the limit is {WORDS_A_TURN}"
+        if not reply.opponents_best_argument and (ids := self.names()["opposing"]):
+            yield f"opponents_best_argument: must be one of {ids}"
+        if reply.move == "argue" and not (reply.arguments or reply.new_hybrid):
+            yield "arguments: a turn that argues needs at least one"
+        if reply.new_hybrid:
+            taken = (*self.options, *tally.hybrids(self.turns).values())
+            if reply.move != "argue":
+                yield 'new_hybrid: must be null, unless the move is "argue"'
+            if fold(reply.new_hybrid.name) in {fold(other.name) for other in taken}:
+                yield "new_hybrid: an option or another hybrid has that name"
+
+
+class FactReply(Reply):
+    fact: Annotated[str, Words(50)]
+    evidence: Proof = ()
+
+
+class RulingReply(Reply):
+    facts_checked: Annotated[tuple[FactReply, ...], Items(0, 5, small_least=1)] = ()
+    deciding_reason: Annotated[str, Words(80, small=26)]
+    decision: Annotated[str, OneOf("choices")]
+    decisive_argument: Annotated[str, OneOf("sound")] = ""
+    best_rejected_argument: Annotated[str, OneOf("arguments")] = ""
+    why_rejected: Annotated[str, Words(60, may_be_empty=True), Full()] = ""
+    closing: Annotated[ClosingReply, Full()] = ClosingReply()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge(_Debating[RulingReply]):
+    template = "judge.md.j2"
+    reply_type = RulingReply
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        return {
+            "choices": [*(option.name for option in self.options), *tally.hybrids(self.turns)],
+            "sound": list(tally.sound(self.turns)),
+            "arguments": [argument.id for turn in self.turns for argument in turn.arguments],
+            "rows": self.rows,
+        }
+
+    def faults(self, reply: RulingReply) -> Iterable[str]:
+        names = self.names()
+        if not reply.decisive_argument and names["sound"]:
+            yield f"decisive_argument: must be one of {names['sound']}"
+        if not reply.best_rejected_argument and names["arguments"]:
+            yield f"best_rejected_argument: must be one of {names['arguments']}"
