@@ -1,0 +1,116 @@
+"""Installing into a host, and undoing it: planned and shown first, then written."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from moot.errors import InputError, MootError
+from moot.files import inside
+from moot.hosts import program, servers, skillset
+from moot.hosts.places import Host, host_named, user_places
+from moot.records.changes import Change, apply
+from moot.text import read_text
+
+MAX_SETTINGS_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """`before` or `after` is None where the file does not exist. `shown` goes under its line."""
+
+    path: Path
+    before: str | None
+    after: str | None
+    shown: str = ""
+
+    @property
+    def verb(self) -> str:
+        return "create" if self.before is None else "remove" if self.after is None else "edit"
+
+
+@dataclass
+class Plan:
+    host: Host
+    steps: list[Step] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        for step in self.steps:
+            yield f"{step.verb:<7}{step.path}"
+            yield from (f"         {line}" for line in step.shown.splitlines())
+
+
+def plan(name: str, project: Path | None = None, *, undo: bool = False) -> Plan:
+    """What would change, for the user or in one project. Nothing is written."""
+    host = host_named(name)
+    folder, file = (project / host.skills, project / host.servers) if project else user_places(name)
+    planned = Plan(host)
+
+    def read(path: Path) -> str | None:
+        if project:
+            inside(project, path.relative_to(project).as_posix())
+        return read_text(path, "file", MAX_SETTINGS_BYTES) if _exists(path) else None
+
+    for skill, text in skillset.packaged().items():
+        path = folder / skill / "SKILL.md"
+        old, new = read(path), None if undo else skillset.installable(text)
+        if old is not None and not skillset.is_untouched(old):
+            planned.notes.append(f"{path} is not as moot wrote it, so it is left alone.")
+        elif old != new:
+            planned.steps.append(Step(path, old, new))
+    if (step := _server_step(file, read(file), host, undo)).before != step.after:
+        planned.steps.append(step)
+    if planned.steps and not undo:
+        planned.notes += _cautions(project)
+    return planned
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _server_step(file: Path, old: str | None, host: Host, undo: bool) -> Step:
+    if not undo:
+        return Step(file, old, servers.with_entry(old or "", file, host), servers.shown(file, host))
+    new = old and servers.without_entry(old, file, host)
+    if new is None and file.is_symlink():
+        new = old and ("" if file.suffix == ".toml" else "{}\n")
+    return Step(file, old, new, f"take out {host.table}.{servers.NAME}" if new else "")
+
+
+def _cautions(project: Path | None) -> Iterator[str]:
+    if project:
+        yield "These files hold this machine's path to moot, so keep them out of version control."
+    if any(part.startswith("archive-v") for part in Path(program.argv()[0]).parts):
+        yield "This moot is in uv's cache, which may be cleared. Prefer `uv tool install`."
+
+
+def carry_out(planned: Plan) -> None:
+    """A settings file keeps its permissions, encoding and line ends, and a link stays a link."""
+    writes: dict[str, list[Change]] = {}
+    for step in planned.steps:
+        if step.after is not None:
+            real = step.path.resolve()
+            change = Change(path=str(real), before=step.before, after=step.after)
+            writes.setdefault(real.anchor, []).append(change)
+    for drive, changes in writes.items():
+        apply(Path(drive), changes)
+    for step in planned.steps:
+        if step.after is None:
+            _remove(step)
+
+
+def _remove(step: Step) -> None:
+    if read_text(step.path, "file", MAX_SETTINGS_BYTES) != step.before:
+        raise MootError(f"{step.path} changed meanwhile. Run the command again.", code="conflict")
+    try:
+        step.path.unlink()
+    except OSError as error:
+        raise MootError(f"Cannot remove {step.path}: {error.strerror}.") from error
+    if step.path.name == "SKILL.md":
+        with suppress(OSError):  # The user keeps other files there.
+            step.path.parent.rmdir()

@@ -1,0 +1,35 @@
+"""The packaged skills, as they are written into a host's folder."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from moot.hosts import program
+
+FOLDER = Path(__file__).parent / "skills"
+PORTABLE = "The command is `moot`."
+_STAMP = re.compile(r"\n<!-- From moot install \((\w+)\)\. An edited copy is left alone\. -->\n\Z")
+
+
+def packaged() -> dict[str, str]:
+    """Each skill's text, by name."""
+    return {p.parent.name: p.read_text("utf-8") for p in sorted(FOLDER.glob("*/SKILL.md"))}
+
+
+def installable(text: str) -> str:
+    """With this installation's absolute path, and a digest that shows a later edit."""
+    here = (
+        f"Wherever this page or moot's output has the command `moot`, use `{program.absolute()}`."
+    )
+    text = text.replace(PORTABLE, here)
+    return f"{text}\n<!-- From moot install ({_digest(text)}). An edited copy is left alone. -->\n"
+
+
+def is_untouched(text: str) -> bool:
+    """Whether some version of moot wrote this, and nobody has changed it."""
+    stamp = _STAMP.search(text)
+    return bool(stamp and stamp[1] == _digest(text[: stamp.start()]))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

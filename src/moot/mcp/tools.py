@@ -1,0 +1,183 @@
+"""What each tool does."""
+
+import asyncio
+import json
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from moot.api import archive, conduct, listing, relay, store
+from moot.api.prepare import Setup, prepare
+from moot.api.progress import Progress
+from moot.errors import InputError, MootError
+from moot.evidence.git import repository_root
+from moot.intake.request import Request
+from moot.mcp import texts
+from moot.mcp.arguments import LONGEST_WAIT, Answer, OfRun, Resume, Seat, Show, Start, Wait
+from moot.mcp.jobs import Jobs
+from moot.report import terminal
+from moot.result import AnyResult
+from moot.settings import load_settings
+
+T = TypeVar("T")
+
+GRACE = 2
+"""Seconds that a start may take, so that bad input or a relay's first seats come back with it."""
+
+_TICK = 1
+_LISTED = 15
+
+
+async def _apart(work: Coroutine[Any, Any, T]) -> T:
+    """In a thread, because it replays a journal and may wait for a lock that another call holds."""
+    return await asyncio.to_thread(asyncio.run, work)
+
+
+def _prepared(given: Start, run_id: str) -> store.Run:
+    repo = Path(given.repo).expanduser() if given.repo else None
+    root = repo or repository_root(Path.cwd())
+    # The command's default is the small embedded model, and a host has a better one at hand.
+    configured = "model" in load_settings(root if root.is_dir() else None).model_fields_set
+    request = Request(
+        question=given.question,
+        options=given.options,
+        feature=given.feature,
+        constraints=given.constraints,
+        leaning=given.leaning or None,
+        files=given.files,
+        exhibits=tuple(root / Path(path).expanduser() for path in given.exhibits),
+        exclude=given.exclude,
+        terms=given.terms,
+        rubric=given.rubric,
+    )
+    setup = Setup(
+        repo=repo,
+        at=given.at or None,
+        model=given.model or (None if configured else "relay"),
+        budget=given.budget,
+        force=given.force,
+    )
+    run = prepare(given.protocol, request, setup)
+    run.header = run.header.model_copy(update={"id": run_id})
+    return run
+
+
+@dataclass(frozen=True)
+class Tools:
+    """Made for each call. `report` sends that call's progress to the host."""
+
+    jobs: Jobs
+    report: Callable[[float, float, str], Awaitable[None]]
+
+    async def start(self, given: Start) -> str:
+        # The ID is made first, since reading a large repository may outlast the call.
+        run_id = store.new_id()
+
+        async def work(progress: Progress) -> AnyResult:
+            run = await asyncio.to_thread(_prepared, given, run_id)
+            return await conduct.launch(run, {}, dry_run=given.dry_run, progress=progress)
+
+        self.jobs.begin(run_id, work)
+        return await self._watch(run_id, GRACE)
+
+    async def wait(self, given: Wait) -> str:
+        return await self._watch(await self._id(given.run), given.seconds)
+
+    async def resume(self, given: Resume) -> str:
+        run = await self._id(given.run)
+        self.jobs.begin(run, lambda told: conduct.resume(run, budget=given.budget, progress=told))
+        return await self._watch(run, given.seconds)
+
+    async def cancel(self, given: OfRun) -> str:
+        run = await self._id(given.run)
+        job = self.jobs.get(run)
+        if job and not job.task.done():
+            await self.jobs.stop(run, patience=LONGEST_WAIT)
+            return await self._watch(run, 0)
+        result = await _apart(archive.show(run))
+        if _elsewhere(result):
+            raise MootError(f"Another process is working on run {run}. Stop it there.")
+        if result.status == "waiting":
+            return f"Run {run} does nothing until it is resumed. Stop any subagents of its seats."
+        return f"Run {run} has already {result.status}."
+
+    async def show(self, given: Show) -> str:
+        if not given.run:
+            found = await asyncio.to_thread(listing.runs)
+            return "\n".join(listing.table(found[:_LISTED])) or "There are no runs yet."
+        result = await _apart(archive.show(await self._id(given.run)))
+        if given.form == "json":
+            return texts.part_of(result.model_dump_json(), given.part)
+        if result.status != "finished":
+            return await self._watch(result.run or "", 0)
+        return texts.part_of(terminal.plain(result, full=True), given.part)
+
+    async def seat(self, given: Seat) -> str:
+        run = await self._id(given.run)
+        if given.action == "task":
+            request = await _apart(relay.request_of(run, given.seat))
+            return texts.part_of(texts.task(run, request), given.part)
+        forms: dict[str, dict[str, Any]] = {
+            "read": {"path": given.path, "start": given.start, "end": given.end},
+            "grep": {"pattern": given.pattern, "within": given.path},
+            "list": {"path": given.path},
+        }
+        arguments = {key: value for key, value in forms[given.action].items() if value}
+        return await _apart(relay.use_tool(run, given.seat, given.action, arguments))
+
+    async def answer(self, given: Answer) -> str:
+        run = await self._id(given.run)
+        if bool(given.reply) == bool(given.fail):
+            raise InputError("Give either `reply` or `fail`.")
+        if given.fail:
+            return (await _apart(relay.fail(run, given.seat, given.fail))).message
+        text = given.reply if isinstance(given.reply, str) else json.dumps(given.reply)
+        receipt = await _apart(relay.answer(run, given.seat, text))
+        if not receipt.accepted:
+            raise InputError(receipt.message)
+        return receipt.message
+
+    async def _id(self, name: str) -> str:
+        if self.jobs.get(name):
+            return name
+        run = await asyncio.to_thread(store.find, name)
+        if run.folder is None:
+            raise InputError("Give a run's ID. For a bundle, use the command: moot show FILE")
+        return run.header.id
+
+    async def _watch(self, run: str, seconds: float) -> str:
+        """Until the run halts or the time is up. The end of this call does not end the run."""
+        began, seconds = time.monotonic(), min(seconds, LONGEST_WAIT)
+        job = self.jobs.get(run)
+        # A job that ended unwatched may be stale: the command can have moved the run on since.
+        if job and job.task.done() and not job.task.cancelled():
+            self.jobs.forget(run, job)
+            if (result := job.task.result()).status == "planned":
+                return texts.halted(result)
+            job = None
+        while True:
+            tick = max(0, min(_TICK, began + seconds - time.monotonic()))
+            if job and (await asyncio.wait([job.task], timeout=tick))[0]:
+                self.jobs.forget(run, job)
+                if not job.task.cancelled():
+                    return texts.halted(job.task.result())
+                if not any(folder.name == run for folder in store.folders()):
+                    return f"Run {run} was cancelled before it began, and nothing was kept."
+                job = None
+            if job:
+                lines = [job.state(), *job.outline()]
+            elif _elsewhere(result := await _apart(archive.show(run))):
+                seats = ", ".join(f"{seat.seat} {seat.status}" for seat in result.seats)
+                lines = [f"It is in another process. Seats: {seats or 'none yet'}."]
+                await asyncio.sleep(tick)
+            else:
+                return texts.halted(result)
+            if (spent := time.monotonic() - began) >= seconds:
+                return texts.running(run, lines)
+            await self.report(spent, seconds, lines[0])
+
+
+def _elsewhere(result: AnyResult) -> bool:
+    return result.error is not None and result.error.code == "running"

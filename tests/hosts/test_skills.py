@@ -1,0 +1,61 @@
+import json
+import re
+import shlex
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+import typer
+from skills_ref import read_properties, validate
+
+from moot.cli import run
+from moot.cli.app import app
+from moot.hosts.skillset import FOLDER, PORTABLE, packaged
+from moot.protocols.registry import NAMES
+
+ROOT = Path(__file__).parents[2]
+PHRASES = {
+    "pick": ["blind pick", "make the options fight", "doubts a recommendation"],
+    "debate": ["argue both sides"],
+    "council": ["decision council"],
+    "consult": ["X or Y?"],
+    "arbitrate": ["blind arbitration"],
+}
+
+
+@pytest.mark.parametrize("protocol", NAMES)
+def test_each_protocol_has_a_short_valid_skill_that_says_when(protocol):
+    folder = FOLDER / f"moot-{protocol}"
+    assert validate(folder) == []
+    description = read_properties(folder).description
+    assert all(phrase in description for phrase in [*PHRASES[protocol], "Not for"])
+    text = packaged()[folder.name]
+    assert len(text.split()) < 650 and text.count(PORTABLE) == 1
+
+
+def test_the_hosts_duties_are_the_same_in_every_skill():
+    """A skill is installed alone, so each must carry them."""
+    shared = re.compile(r"You are the host(.*)## Start.*(`--file PATH`.*)", re.S)
+    assert len({shared.search(text).groups() for text in packaged().values()}) == 1
+
+
+@pytest.mark.parametrize("protocol", NAMES)
+def test_a_skills_example_reaches_the_relay(protocol, make_repo, monkeypatch, capsys):
+    monkeypatch.chdir(make_repo({"app.py": "sessions = {}\n"}))
+    example = packaged()[f"moot-{protocol}"].partition("```sh\n")[2].partition("```")[0]
+    assert run(shlex.split(example.replace("\\\n", ""))[1:]) == 3
+    assert "and do as it says." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("protocol", NAMES)
+def test_a_skill_names_only_real_commands_and_flags(protocol):
+    text, commands = packaged()[f"moot-{protocol}"], typer.main.get_command(app).commands
+    named = [commands[name] for name in {protocol, *re.findall(r"`moot (\w+)", text)}]
+    flags = {flag for command in named for option in command.params for flag in option.opts}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= flags | {"--help"}
+
+
+def test_the_plugin_points_at_the_packaged_skills():
+    plugin = json.loads((ROOT / ".claude-plugin/plugin.json").read_text())
+    assert sorted(path.name for path in (ROOT / plugin["skills"]).iterdir()) == list(packaged())
+    assert plugin["version"] == version("moot")
