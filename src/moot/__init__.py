@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from moot.errors import InputError, MootError, Stopped
 
 if TYPE_CHECKING:
+    from moot.api.accept import accept
     from moot.api.archive import export
     from moot.api.listing import runs
     from moot.api.progress import Progress
@@ -20,8 +21,12 @@ if TYPE_CHECKING:
         debate_async,
         pick,
         pick_async,
+        reopen,
+        reopen_async,
         resume,
         resume_async,
+        review,
+        review_async,
         show,
         show_async,
         verify,
@@ -37,6 +42,7 @@ __all__ = [
     "Progress",
     "Result",
     "Stopped",
+    "accept",
     "arbitrate",
     "arbitrate_async",
     "consult",
@@ -48,8 +54,12 @@ __all__ = [
     "export",
     "pick",
     "pick_async",
+    "reopen",
+    "reopen_async",
     "resume",
     "resume_async",
+    "review",
+    "review_async",
     "runs",
     "show",
     "show_async",
@@ -61,6 +71,7 @@ _HOMES = {
     "Option": "brief",
     "Progress": "api.progress",
     "Result": "result",
+    "accept": "api.accept",
     "export": "api.archive",
     "runs": "api.listing",
 }

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from moot.api import archive, conduct
 from moot.api.calls import Arguments, blocking, decide
+from moot.api.reopen import reopen as _reopen
+from moot.api.review import review as _review
 from moot.result import Result
 
 if TYPE_CHECKING:
@@ -88,6 +90,7 @@ async def arbitrate_async(
 
 
 resume_async, show_async, verify_async = conduct.resume, archive.show, archive.verify
+reopen_async, review_async = _reopen, _review
 
 pick = blocking(pick_async)
 debate = blocking(debate_async)
@@ -97,3 +100,5 @@ arbitrate = blocking(arbitrate_async)
 resume = blocking(resume_async)
 show = blocking(show_async)
 verify = blocking(verify_async)
+reopen = blocking(reopen_async)
+review = blocking(review_async)

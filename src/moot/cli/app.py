@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from moot.cli import adr, protocols, relay, runs, trust
+from moot.cli import accept, adr, install, mcp, protocols, relay, reopen, review, runs, trust
 
 HELP = """Settle a hard-to-reverse engineering decision before blind judges, on checked evidence
 from your repository.
@@ -64,6 +64,11 @@ app.command()(relay.seats)
 app.command(context_settings={"ignore_unknown_options": True})(relay.seat)
 app.command()(relay.answer)
 
+app.command()(accept.accept)
+app.command()(reopen.reopen)
+app.command()(review.review)
 app.add_typer(adr.app, name="adr")
 
+app.command()(install.install)
+app.command()(mcp.mcp)
 app.command()(trust.trust)

@@ -106,6 +106,23 @@ def protocol(own_flags: Callable[..., Terms]) -> Callable[..., None]:
     return command
 
 
+def borrowing(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command some of the protocols' flags. Those that were given reach its `**flags`."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def command(**values: Any) -> None:
+            function(**{k: v for k, v in values.items() if v is not None or k not in names})
+
+        *own, _ = inspect.signature(function).parameters.values()
+        merged = [*own, *(inspect.signature(_flags).parameters[name] for name in names)]
+        command.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in merged}
+        return command
+
+    return decorate
+
+
 def _start(
     name: str,
     terms: Terms,

@@ -88,7 +88,7 @@ def _findings(
         yield Point(label="still opposed" if overruled else "overturned", text=text, tone="bad")
     else:
         text = f"The record chose {then.chosen}. The outcome was {then.outcome}, and is {outcome}."
-        yield Point(label="undecided", text=f"{text} {moved}", tone="doubt")
+        yield Point(label="compared", text=f"{text} {moved}")
     if then.models and set(then.models) != set(models):
         text = f"The first run was on {listing(then.models)}, which alone could explain a change."
         yield Point(label="other model", text=text, tone="doubt")

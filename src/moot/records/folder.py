@@ -10,6 +10,7 @@ from typing import Protocol
 
 from moot.brief import Notice
 from moot.errors import InputError
+from moot.evidence.git import repository_root
 from moot.records.reader import FILE_NAME, Record, parse_record
 from moot.text import did_you_mean, listing, read_text
 
@@ -64,6 +65,15 @@ class Folder:
     path: str
     tool: str = ""
     notices: tuple[Notice, ...] = ()
+
+
+def project_root(repo: str | Path | None) -> Path:
+    """The folder that was named, or else the repository that holds the current one."""
+    if repo is None:
+        return repository_root(Path.cwd()).resolve()
+    if not Path(repo).is_dir():
+        raise InputError(f"There is no folder {repo}. Give --repo the project's folder.")
+    return Path(repo).resolve()
 
 
 def inside(root: Path, path: str) -> Path:

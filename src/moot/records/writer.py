@@ -27,10 +27,10 @@ from moot.records.folder import (
 from moot.records.premises import premises_of
 from moot.records.reader import FILE_NAME, Record, parse_record
 from moot.records.render import render
-from moot.records.stamp import Stamp, read_stamp, with_stamp
+from moot.records.stamp import Quoted, Stamp, read_stamp, with_stamp
 from moot.records.status import with_status
 from moot.records.style import Style, learn, tool_style
-from moot.records.vocabulary import Status
+from moot.records.vocabulary import CLOSED, Status
 from moot.text import one_line, slug
 
 SAMPLES = 12
@@ -53,6 +53,7 @@ def plan_record(
     """The first change is the record. For a run that is on record already, it may change nothing.
 
     `supersedes` is a record's path, name or number. It is marked once the new one is accepted.
+    A proposed record of the same run, with another choice, is marked rejected.
     """
     disk = Disk(root)
     place = find_folder(disk, folder)
@@ -60,11 +61,13 @@ def plan_record(
     records, _ = read_records(disk, place)
     decision = Decision.model_validate(_masked(decision.model_dump()))
     old = _link(disk, resolve(root, supersedes, folder)) if supersedes else None
-    if known := _on_record(disk, records, decision, old):
-        if known.status == "proposed" and decision.status == "accepted":
-            return plan_status(root, known.path, "accepted")
-        text = disk.text(known.path)
-        return [Change(path=known.path, before=text, after=text)]
+    turned_down = []
+    if known := _on_record(stamped(disk, records), decision, old):
+        earlier, chosen = known
+        accepting = earlier.status == "proposed" and decision.status == "accepted"
+        if chosen == decision.chosen:
+            return plan_status(root, earlier.path, "accepted" if accepting else earlier.status)
+        turned_down = plan_status(root, earlier.path, "rejected")
     pages = documents(disk, place.path)
     samples = _samples(disk, records, pages)
     style = learn(samples, tool_style(place.tool))
@@ -79,7 +82,7 @@ def plan_record(
         number=number if "{number" in style.name else None,
     )
     replaced = _superseding(disk, record, stamp) if decision.status == "accepted" else []
-    return [record, *replaced, *_indexed(disk, pages, records, record, style)]
+    return [record, *turned_down, *replaced, *_indexed(disk, pages, records, record, style)]
 
 
 def plan_status(root: Path, path: str, status: Status) -> list[Change]:
@@ -101,20 +104,30 @@ def _masked(value: object) -> object:
     return mask(value) if isinstance(value, str) else value
 
 
+def stamped(disk: Disk, records: Sequence[Record]) -> list[tuple[Record, Stamp]]:
+    """The records that moot wrote: those in force first, and then the newest first."""
+    found = []
+    for record in sorted(records[::-1], key=lambda record: record.status in CLOSED):
+        with suppress(InputError):
+            if stamp := read_stamp(disk.text(record.path), record.path):
+                found.append((record, stamp))
+    return found
+
+
 def _on_record(
-    disk: Disk, records: Sequence[Record], decision: Decision, old: Link | None
-) -> Record | None:
-    for record in reversed(records):
-        try:
-            stamp = read_stamp(disk.text(record.path), record.path)
-        except InputError:
-            continue
-        if stamp is None or stamp.run != decision.run:
+    written: Sequence[tuple[Record, Stamp]], decision: Decision, old: Link | None
+) -> tuple[Record, str] | None:
+    """The run's record and its choice. Only a proposed one gives way to another choice unasked."""
+    for record, stamp in written:
+        if stamp.run != decision.run:
             continue
         if stamp.chosen == decision.chosen and (not old or old.path == stamp.supersedes):
-            return record
-        if old and old.path == record.path and stamp.chosen != decision.chosen:
-            return None
+            return record, stamp.chosen
+        if stamp.chosen != decision.chosen:
+            if record.status == "rejected" or (old and old.path == record.path):
+                return None
+            if record.status == "proposed":
+                return record, stamp.chosen
         advice = (
             f"To choose otherwise, add --supersedes {record.path}"
             if stamp.chosen != decision.chosen
@@ -170,14 +183,17 @@ def _free_path(root: Path, place: Folder, style: Style, decision: Decision, numb
 
 
 def _stamp(decision: Decision, code: Code, old: Link | None) -> Stamp:
+    # A linked page, such as the plan, changes because of the decision.
+    linked = {link.path for link in decision.links}
+    premises = premises_of(decision.reasons, code)
     return Stamp(
         run=decision.run,
         protocol=decision.protocol,
         seed=decision.seed,
         chosen=decision.chosen,
         supersedes=old.path if old else "",
-        unsearched=(*decision.unsearched, *(f"/{link.path}" for link in decision.links)),
-        premises=premises_of(decision.reasons, code),
+        unsearched=tuple(dict.fromkeys([*decision.unsearched, *(f"/{p}" for p in sorted(linked))])),
+        premises=tuple(p for p in premises if not (isinstance(p, Quoted) and p.path in linked)),
         rerun=decision.rerun,
     )
 
