@@ -5,6 +5,7 @@ import os
 import secrets
 import struct
 import threading
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -134,7 +135,28 @@ def _start(path: Path) -> Engine:
 
 
 def _threads() -> int:
-    """Above four, half are taken to be hyperthreads or slow cores, which only get in the way."""
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return max(min(cores, 4), cores // 2)
+    return threads_for(cores, (os.cpu_count() or cores) - _busy_cores())
+
+
+def threads_for(cores: int, idle: int) -> int:
+    """Above four cores, half are taken to be hyperthreads or slow, which only get in the way.
+
+    Threads wait for each other by spinning, so one that has no core stalls them all, many times
+    for each token.
+    """
+    return max(1, min(idle, max(min(cores, 4), cores // 2)))
+
+
+def _busy_cores() -> int:
+    """How many other threads want a core. The load average would count a run that just ended."""
+    try:
+        counts = []
+        for _ in range(7):
+            running = Path("/proc/loadavg").read_text("ascii").split()[3].partition("/")[0]
+            counts.append(int(running) - 1)
+            time.sleep(0.02)
+        return sorted(counts)[len(counts) // 2]
+    except (OSError, ValueError, IndexError):
+        return 0
