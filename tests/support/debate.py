@@ -34,7 +34,8 @@ def propose(name="Both in layers", description="One is the default, and the othe
 
 def concede(decisive=None, **closing):
     """`closing` takes `dissent`, `rows` (ID to note), `design_rule` and `follow_up`."""
-    return {"move": "concede", "opponents_best_argument": decisive, "closing": _closing(**closing)}
+    named = {"opponents_best_argument": decisive} if decisive else {}
+    return {"move": "concede", "closing": _closing(**closing)} | named
 
 
 def accept(hybrid="hybrid-1", decisive=None, **closing):

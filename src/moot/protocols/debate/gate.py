@@ -28,14 +28,16 @@ _WORDS: dict[Topic, str] = {
     r"(?:(?:plan|project|release|milestone|feature)(?:'s)? )?scope"
     r"(?! of (?:the |this |a )?(?:\w+ )?(?:lock|variable|fixture|transaction|token|session))"
     r"|scope (?:change|cut|increase)|de-?scop\w+|(?:cambi|ampli|reduc)\w+ (?:de|el) alcance"
-    rf"|(?:drop|cut|remov|add)\w*{_NEAR} (?:from|to) (?:the |this )?(?:scope|milestone|roadmap|mvp)",
+    rf"|(?:drop|cut|remov|add)\w*{_NEAR} (?:from|to) (?:the |this )?"
+    r"(?:scope|milestone|roadmap|mvp)",
     "records": r"(?:supersed|overrul|overrid|overturn|revers|reviv|contradict|violat|revok|reopen"
     rf"|ignor|despite|against|contrary to|depart from|deviate from)\w*{_NEAR} {_RECORD}"
     rf"|rejected (?:in|by) {_RECORD}",
     "money": r"(?:paid|enterprise|premium) (?:plan|tier|licen[cs]e|account|support|subscription)"
     r"|(?:buy|purchas|rent)\w* (?:a|an|the|more|another|\d+)\b(?! (?:time|little|bit|few))(?: \w+)?"
     r"|pay(?:ing)? for(?! (?:itself|it\b|that|(?:the |an? )?(?:extra|second|lookup|copy|round)))"
-    r"(?: \w+)?|spend\w* (?:\w+ )?money|[$€£] ?\d[\d,.]*k? ?(?:/|a |per )(?:mo|month|y|seat|user)\w*"
+    r"(?: \w+)?|spend\w* (?:\w+ )?money"
+    r"|[$€£] ?\d[\d,.]*k? ?(?:/|a |per )(?:mo|month|y|seat|user)\w*"
     r"|(?:costs?|for|spend) [$€£] ?\d\d[\d,.]*|plan de pago|pagar por|comprar (?:un|una)",
     "hard-rule": rf"(?:break|relax|waiv|bend|lift|drop|chang|bypass|violat|exception)\w*{_NEAR}"
     r" (?:hard[- ]rules?|non-negotiable)",
