@@ -78,7 +78,9 @@ class Result(Frozen, Generic[Terms, Detail]):
         if self.detail is None or self.outcome is None:
             return None
         verdict = Verdict(self.outcome, self.winner, self.detail)
-        account = procedure(self.protocol).account(self.brief, verdict, self.leaning)
+        # What a reopened run seals is the record's choice, which need not be this user's.
+        leaning = None if self.reopened else self.leaning
+        account = procedure(self.protocol).account(self.brief, verdict, leaning)
         if not self.reopened:
             return account
         since = sections(self.reopened, self.outcome, self.winner, self.models)
