@@ -14,6 +14,7 @@ from moot.backends.types import Backend
 from moot.brief import Brief, Notice, Option
 from moot.errors import InputError
 from moot.evidence.exhibits import load_exhibits
+from moot.evidence.git import notices as git_notices
 from moot.evidence.git import repository_root
 from moot.evidence.secrets import mask
 from moot.evidence.snapshot import Snapshot
@@ -236,4 +237,4 @@ def _advice(known: Procedure[Any, Any], heard: Understood, root: Path | None) ->
     if known.needs_repository and not root:
         message = "This folder is no repository, so no code was read. Name one with --repo."
         advice.append(Notice(code="no-repository", message=message))
-    return [notice for notice in advice if notice]
+    return [notice for notice in advice if notice] + (git_notices(root) if root else [])

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from moot.brief import Notice
 from moot.errors import InputError, MootError
 
 TIMEOUT = 120
@@ -79,11 +80,28 @@ def require_commit(root: Path, name: str) -> str:
     if commit := commit_of(root, name):
         return commit
     if _program() is None:
-        looked = os.environ.get("PATH", os.defpath)
-        raise InputError(f"--at needs git, which is not on the PATH ({looked}). Install it.")
+        raise InputError(f"--at needs git, which {_not_found()}. Install it.")
     if run(root, "rev-parse", "--git-dir") is None:
         raise InputError(f"Git finds no repository that it may read at {root}. Leave out --at.")
     raise InputError(f"There is no commit {name} in {root}. Give --at a commit, branch or tag.")
+
+
+def _not_found() -> str:
+    return f"is not on the PATH ({os.environ.get('PATH', os.defpath)})"
+
+
+def notices(root: Path) -> list[Notice]:
+    """A warning if `root` is in a git repository that has to be read as a plain folder."""
+    if not any((folder / ".git").exists() for folder in (root, *root.resolve().parents)):
+        return []
+    if _program() is None:
+        cause = f"Git {_not_found()}"
+    elif run(root, "rev-parse", "--git-dir") is None:
+        cause = "Git will not read this repository (git status says why)"
+    else:
+        return []
+    message = f"{cause}, so the code is read as a plain folder, with only its own ignore files."
+    return [Notice(code="no-git", message=message)]
 
 
 def listed(root: Path, junk: Sequence[str]) -> list[str] | None:
