@@ -61,7 +61,7 @@ def seat_task(run: str, request: Request) -> list[str]:
     pieces = [request.shared, request.prompt, _how_to_work(run, request)]
     if request.history and (feedback := request.history[-1].feedback):
         pieces.append(f"# A reply was sent back\n\n{feedback}")
-    parts = _split("\n\n".join(filter(None, pieces)))
+    parts = in_parts("\n\n".join(filter(None, pieces)))
     if len(parts) == 1:
         return parts
     rest = "\n".join(f"  {here} part {number}" for number in range(2, len(parts) + 1))
@@ -73,7 +73,7 @@ def seat_task(run: str, request: Request) -> list[str]:
     return [f"{part}\n[End of part {n} of {len(parts)}]" for n, part in enumerate(parts, 1)]
 
 
-def _split(text: str) -> list[str]:
+def in_parts(text: str) -> list[str]:
     parts = []
     while len(text) > PART_CHARACTERS:
         window = text[:PART_CHARACTERS]
@@ -97,7 +97,7 @@ def _how_to_work(run: str, request: Request) -> str:
         f"# How to work\n\n{tools if request.tools else ''}"
         "Use nothing else: open no file yourself, change none, and run no other command of moot's. "
         "Call moot as you did to get this text. Your reply is one JSON object of this schema:\n\n"
-        f"{json.dumps(_with_definitions(request.reply_schema), ensure_ascii=False)}\n\n"
+        f"{json.dumps(with_definitions(request.reply_schema), ensure_ascii=False)}\n\n"
         "Hand it in on standard input, or give the path of a file outside the repository:\n\n"
         f"moot answer {run} {request.seat} - <<'REPLY'\n{{…}}\nREPLY\n\n"
         "If it is sent back, repair it and hand it in again. Once it is accepted, end with the one "
@@ -105,7 +105,7 @@ def _how_to_work(run: str, request: Request) -> str:
     )
 
 
-def _with_definitions(schema: JsonSchema) -> JsonSchema:
+def with_definitions(schema: JsonSchema) -> JsonSchema:
     """The same schema, with each large part that repeats given once under `$defs`."""
     seen: Counter[str] = Counter()
     names: dict[str, str] = {}
