@@ -13,8 +13,8 @@ from moot.hosts import jsonc
 PLACES = {
     "claude": (".claude/skills", ".claude.json", ".mcp.json"),
     "codex": (".agents/skills", ".codex/config.toml", ".codex/config.toml"),
-    "gemini": (".gemini/skills", ".gemini/settings.json", ".gemini/settings.json"),
-    "cursor": (".cursor/skills", ".cursor/mcp.json", ".cursor/mcp.json"),
+    "gemini": (".agents/skills", ".gemini/settings.json", ".gemini/settings.json"),
+    "cursor": (".agents/skills", ".cursor/mcp.json", ".cursor/mcp.json"),
 }
 JSON = """{
 \t// Dark, "always"
@@ -180,6 +180,15 @@ def test_an_edited_skill_is_neither_replaced_nor_removed(isolated, capsys):
     assert "left alone" in capsys.readouterr().err
 
 
+def test_shared_skills_go_with_the_last_host_that_uses_them(isolated):
+    run(["install", "codex", "--yes"])
+    run(["install", "gemini", "--yes"])
+    run(["install", "codex", "--undo", "--yes"])
+    assert len(files(isolated / ".agents")) == 5
+    run(["install", "gemini", "--undo", "--yes"])
+    assert not files(isolated)
+
+
 def test_an_older_versions_skill_is_replaced(isolated, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr("moot.hosts.skillset.packaged", lambda: {"moot-pick": "Old.\n"})
@@ -206,7 +215,7 @@ def test_nothing_is_written_without_consent(isolated, monkeypatch, capsys):
     [
         ("claude", "CLAUDE_CONFIG_DIR", [".claude.json", "skills/moot-pick/SKILL.md"]),
         ("codex", "CODEX_HOME", ["config.toml"]),
-        ("gemini", "GEMINI_CLI_HOME", [".gemini/settings.json", ".gemini/skills/moot-pick"]),
+        ("gemini", "GEMINI_CLI_HOME", [".gemini/settings.json", ".agents/skills/moot-pick"]),
     ],
 )
 def test_a_hosts_own_variable_moves_its_files(tmp_path, monkeypatch, host, variable, moved):

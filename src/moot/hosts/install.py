@@ -8,9 +8,9 @@ from pathlib import Path
 from moot.errors import InputError, MootError
 from moot.files import inside
 from moot.hosts import program, servers, skillset
-from moot.hosts.places import Host, host_named, user_places
+from moot.hosts.places import HOSTS, Host, host_named, places
 from moot.records.changes import Change, apply
-from moot.text import read_text
+from moot.text import listing, read_text
 
 MAX_SETTINGS_BYTES = 200_000_000
 
@@ -43,34 +43,43 @@ class Plan:
 
 def plan(name: str, project: Path | None = None, *, undo: bool = False) -> Plan:
     """What would change, for the user or in one project. Nothing is written."""
-    host = host_named(name)
-    folder, file = (project / host.skills, project / host.servers) if project else user_places(name)
+    host, (folder, file) = host_named(name), places(name, project)
     planned = Plan(host)
-
-    def read(path: Path) -> str | None:
-        if project:
-            inside(project, path.relative_to(project).as_posix())
-        return read_text(path, "file", MAX_SETTINGS_BYTES) if _exists(path) else None
-
-    for skill, text in skillset.packaged().items():
-        path = folder / skill / "SKILL.md"
-        old, new = read(path), None if undo else skillset.installable(text)
-        if old is not None and not skillset.is_untouched(old):
-            planned.notes.append(f"{path} is not as moot wrote it, so it is left alone.")
-        elif old != new:
-            planned.steps.append(Step(path, old, new))
-    if (step := _server_step(file, read(file), host, undo)).before != step.after:
+    if undo and (sharers := list(_sharers(name, project))):
+        planned.notes.append(f"The skills in {folder} stay, for {listing(sharers)}.")
+    else:
+        _plan_skills(planned, folder, project, undo)
+    if (step := _server_step(file, _read(file, project), host, undo)).before != step.after:
         planned.steps.append(step)
     if planned.steps and not undo:
         planned.notes += _cautions(project)
     return planned
 
 
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+def _plan_skills(planned: Plan, folder: Path, project: Path | None, undo: bool) -> None:
+    for skill, text in skillset.packaged().items():
+        path = folder / skill / "SKILL.md"
+        old, new = _read(path, project), None if undo else skillset.installable(text)
+        if old is not None and not skillset.is_untouched(old):
+            planned.notes.append(f"{path} is not as moot wrote it, so it is left alone.")
+        elif old != new:
+            planned.steps.append(Step(path, old, new))
+
+
+def _sharers(name: str, project: Path | None) -> Iterator[str]:
+    """The other hosts that have moot installed and read the same folder of skills."""
+    for other, host in HOSTS.items():
+        folder, file = places(other, project)
+        if other != name and folder == places(name, project)[0]:
+            with suppress(InputError):
+                if servers.found(_read(file, project) or "", file, host):
+                    yield host.title
+
+
+def _read(path: Path, project: Path | None) -> str | None:
+    if project:
+        inside(project, path.relative_to(project).as_posix())
+    return read_text(path, "file", MAX_SETTINGS_BYTES) if path.exists() else None
 
 
 def _server_step(file: Path, old: str | None, host: Host, undo: bool) -> Step:
@@ -105,7 +114,7 @@ def carry_out(planned: Plan) -> None:
 
 
 def _remove(step: Step) -> None:
-    if read_text(step.path, "file", MAX_SETTINGS_BYTES) != step.before:
+    if _read(step.path, None) != step.before:
         raise MootError(f"{step.path} changed meanwhile. Run the command again.", code="conflict")
     try:
         step.path.unlink()

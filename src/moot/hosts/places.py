@@ -25,6 +25,7 @@ class Host:
     check: str
 
 
+# Three hosts share one folder of skills: Gemini CLI and Cursor would each read a second copy.
 HOSTS = {
     "claude": Host(
         title="Claude Code",
@@ -44,13 +45,13 @@ HOSTS = {
     ),
     "gemini": Host(
         title="Gemini CLI",
-        skills=".gemini/skills",
+        skills=".agents/skills",
         servers=".gemini/settings.json",
         check="gemini mcp list",
     ),
     "cursor": Host(
         title="Cursor",
-        skills=".cursor/skills",
+        skills=".agents/skills",
         servers=".cursor/mcp.json",
         extra={"type": "stdio"},
         check="the MCP page of Cursor's settings",
@@ -65,9 +66,11 @@ def host_named(name: str) -> Host:
     return HOSTS[name]
 
 
-def user_places(name: str) -> tuple[Path, Path]:
-    """The user's folder of skills and file of servers, after the host's own variables."""
+def places(name: str, project: Path | None) -> tuple[Path, Path]:
+    """The folder of skills and the file of servers. A host's own variables move the user's."""
     host, home = host_named(name), Path.home()
+    if project:
+        return project / host.skills, project / host.servers
     if name == "claude":
         moved = _folder("CLAUDE_CONFIG_DIR")
         return (moved or home / ".claude") / "skills", (moved or home) / ".claude.json"
