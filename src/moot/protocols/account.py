@@ -100,3 +100,15 @@ class Account(Frozen):
 def points(title: str, made: Sequence[Point], *, summary: bool = True) -> list[Section]:
     """A section of points, or none if there are no points."""
     return [Section(title=title, block=Points(points=tuple(made)), summary=summary)] if made else []
+
+
+def unwatched(point: Point) -> Point:
+    """With no premise in it, for evidence from a seat that favoured another option."""
+
+    def plain(check: Check) -> Check:
+        evidence = check.evidence.model_copy(update={"premise": False})
+        return (
+            check.model_copy(update={"evidence": evidence}) if check.status == "verified" else check
+        )
+
+    return point.model_copy(update={"checks": tuple(map(plain, point.checks))})

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from moot.brief import Brief
-from moot.evidence.types import Check, failed, holds
-from moot.protocols.account import Account, Grounds, Marks, Point, Section, points
+from moot.evidence.types import failed, holds
+from moot.protocols.account import Account, Grounds, Marks, Point, Section, points, unwatched
 from moot.protocols.pick.standing import Standing, standings
 from moot.protocols.pick.types import PickDetail, PickTerms
 from moot.protocols.procedure import Verdict
@@ -219,23 +219,13 @@ def _grounds(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Gr
     favour = {option, *(count.judge for count in detail.counts if count.vote == option)}
     rivals = [s for name in detail.votes if name != option for s in _against(attacks, name)[:2]]
     decisive = [
-        s.point(named=True) if s.by in favour else _unwatched(s.point(named=True))
+        s.point(named=True) if s.by in favour else unwatched(s.point(named=True))
         for s in rivals
         if s.severity != "MINOR"
     ]
     claims = [point for point in _claims(detail, option) if point.tone == "good"]
     reasons = (*_reasons(detail, option)[:1], *decisive, *claims[:2])
     return Grounds(reasons=reasons, against=tuple(s.point() for s in _against(attacks, option)[:3]))
-
-
-def _unwatched(point: Point) -> Point:
-    def plain(check: Check) -> Check:
-        evidence = check.evidence.model_copy(update={"premise": False})
-        return (
-            check.model_copy(update={"evidence": evidence}) if check.status == "verified" else check
-        )
-
-    return point.model_copy(update={"checks": tuple(map(plain, point.checks))})
 
 
 def _positions(detail: PickDetail, attacks: Sequence[Standing]) -> Iterator[tuple[str, str]]:
