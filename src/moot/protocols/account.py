@@ -72,8 +72,10 @@ class Grounds(Frozen):
     """What a record says if this option is chosen.
 
     The checks in `reasons` whose evidence is marked `premise` are what `moot adr check` watches.
+    `description` is for a choice that is not among the brief's options.
     """
 
+    description: str = ""
     reasons: tuple[Point, ...] = ()
     against: tuple[Point, ...] = ()
     reopen_if: tuple[str, ...] = ()
