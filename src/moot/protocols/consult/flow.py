@@ -1,0 +1,91 @@
+"""The procedure of a consultation."""
+
+from moot.brief import Brief, Option, handles
+from moot.panel.panel import Panel
+from moot.panel.seat import Answer
+from moot.protocols.consult import tally
+from moot.protocols.consult.domain import domain_of
+from moot.protocols.consult.filing import file_choices, file_findings, file_stances, page
+from moot.protocols.consult.phrases import PHRASES
+from moot.protocols.consult.seats import Proposer, Review, Reviewer
+from moot.protocols.consult.types import ConsultDetail, ConsultTerms
+from moot.protocols.procedure import Verdict
+
+
+def seats(brief: Brief[ConsultTerms]) -> list[str]:
+    # Where the clerk has yet to find the options, the plan counts on two.
+    names = handles(brief.names if len(brief.names) > 1 else ("1", "2"))
+    return [f"{seat}-{handle}" for seat in ("proposer", "review") for handle in names.values()]
+
+
+async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail]:
+    matter, names, handle = panel.matter(brief), brief.names, handles(brief.names)
+    domain = brief.terms.domain or domain_of(brief.question, brief.options)
+
+    def order(own: str) -> tuple[Option, ...]:
+        """Each option has another place for each proposer, so order cannot make a consensus."""
+        at = names.index(own)
+        return (*brief.options[at:], *brief.options[:at])
+
+    # One proposer for each option, all at once and blind.
+    proposers = [
+        Proposer(
+            name=f"proposer-{handle[own]}",
+            matter=matter,
+            options=order(own),
+            own=own,
+            domain=domain,
+            language=brief.language,
+        )
+        for own in names
+    ]
+    replies = await panel.blind(proposers)
+    proposals = {own: r for own, r in zip(names, replies, strict=True) if isinstance(r, Answer)}
+    if len(proposals) < 2:
+        raise panel.give_up(replies)
+    proposed = file_findings(proposals)
+    for own in proposals:
+        panel.publish(f"{handle[own]}.md", page(own, proposed))
+
+    # Findings merge by their content. If everyone gave every one, there is nothing to discuss.
+    findings = tally.merge(proposed, (), proposals)
+    stopped_early = tally.all_shared(findings, proposals)
+
+    # Otherwise one round, again blind: each accepts or disputes the others' findings.
+    reviews: dict[str, Answer[Review]] = {}
+    if not stopped_early:
+        reviewers = [
+            Reviewer(
+                name=f"review-{handle[own]}",
+                matter=matter,
+                options=order(own),
+                own=own,
+                domain=domain,
+                language=brief.language,
+                findings=findings,
+            )
+            for own in proposals
+        ]
+        answers = await panel.blind(reviewers)
+        reviews = {o: r for o, r in zip(proposals, answers, strict=True) if isinstance(r, Answer)}
+        if not reviews:
+            raise panel.give_up(answers)
+        findings = tally.merge(proposed, file_stances(reviews), proposals)
+
+    # Code gives the verdict.
+    choices = file_choices(proposals) | file_choices(reviews)
+    outcome, winner = tally.verdict(findings, {o: c.option for o, c in choices.items()}, names)
+    if winner:
+        panel.warn("one-model", PHRASES[brief.language].one_model)
+
+    detail = ConsultDetail(
+        domain=domain,
+        findings=findings,
+        first_choices=file_choices(proposals),
+        choices=choices,
+        held=tally.held(findings),
+        stopped_early=stopped_early,
+        undefended=tuple(name for name in names if name not in proposals),
+        silent=() if stopped_early else tuple(own for own in proposals if own not in reviews),
+    )
+    return Verdict(outcome, winner, detail)

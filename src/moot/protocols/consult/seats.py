@@ -1,0 +1,82 @@
+"""The proposer, before and in the round: what it may see, and what it replies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from moot.brief import Language, Option
+from moot.panel.reply import Each, Form, Full, Items, OneOf, Proof, Reply, Words
+from moot.panel.seat import InformedSeat
+from moot.protocols.consult.tally import finding_id
+from moot.protocols.consult.types import Domain, Finding
+
+
+class FindingReply(Reply):
+    area: Annotated[str, Words(4)]
+    claim: Annotated[str, Words(35, small=20)]
+    evidence: Proof = ()
+    favours: Annotated[str, OneOf("options")]
+
+
+@dataclass(frozen=True)
+class Different(Items):
+    """A finding given twice counts once. A small model is let off: it cannot repair that."""
+
+    def check(self, value: tuple[Any, ...], form: Form) -> tuple[Any, ...]:
+        count = len({finding_id(f.area, f.claim) for f in super().check(value, form)})
+        if count < self.least and not form.small:
+            raise ValueError(f"repeats itself, and needs {self.least} different findings")
+        return value
+
+
+class Proposal(Reply):
+    findings: Annotated[tuple[FindingReply, ...], Different(3, 6)]
+    reason_for_choice: Annotated[str, Words(35)]
+    choice: Annotated[str, OneOf("options")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposer(InformedSeat[Proposal]):
+    template = "proposer.md.j2"
+    reply_type = Proposal
+
+    options: tuple[Option, ...]
+    own: str
+    domain: Domain
+    language: Language
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        return {"options": [option.name for option in self.options]}
+
+
+class StanceReply(Reply):
+    reason: Annotated[str, Words(30), Full()] = ""
+    accept: bool
+
+
+class Review(Reply):
+    stances: Annotated[dict[str, StanceReply], Each("findings")] = {}
+    reason_for_choice: Annotated[str, Words(35)]
+    choice: Annotated[str, OneOf("options")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewer(InformedSeat[Review]):
+    """A proposer in the round. It sees the others' findings, and never what they would choose."""
+
+    template = "review.md.j2"
+    reply_type = Review
+
+    options: tuple[Option, ...]
+    own: str
+    domain: Domain
+    language: Language
+    findings: tuple[Finding, ...]
+
+    def names(self) -> Mapping[str, Sequence[str]]:
+        asked = [f.id for f in self.findings if self.own not in f.by and f.status != "rejected"]
+        return {"options": [option.name for option in self.options], "findings": asked}
+
+    def faults(self, reply: Review) -> Iterable[str]:
+        if not reply.stances and (asked := self.names()["findings"]):
+            yield f"stances: lacks an entry for {asked}"
