@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from moot.brief import Option
+from moot.brief import Language, Option
 from moot.errors import InputError
 from moot.intake.request import Request
 from moot.text import fold, listing, one_line, plural
@@ -35,8 +35,13 @@ def check_sizes(request: Request) -> None:
         )
 
 
-def check_count(names: Sequence[str], protocol: str, least: int, most: int) -> None:
+def check_count(
+    names: Sequence[str], protocol: str, least: int, most: int, language: Language | None = None
+) -> None:
     count = len(names)
+    if protocol == "consult" and language == "es" and not least <= count <= most:
+        code = "too-few-options" if count < least else "too-many-options"
+        raise InputError(_in_spanish(count, least, most), code=code)
     if count < least:
         raise InputError(_too_few(names, protocol, least), code="too-few-options")
     if count > most:
@@ -52,6 +57,19 @@ def check_count(names: Sequence[str], protocol: str, least: int, most: int) -> N
             f"{listing(shown)}. {advice}",
             code="too-many-options",
         )
+
+
+def _in_spanish(count: int, least: int, most: int) -> str:
+    if count > most:
+        return (
+            f"consult admite {most} opciones como máximo, y hay {count}. "
+            "Quita las más débiles, o usa moot pick."
+        )
+    return (
+        f"consult necesita {least} opciones, y {'solo hay una' if count else 'no hay ninguna'}. "
+        'Nómbralas, como en moot consult "¿Redis o Memcached para la caché de sesiones?", o con '
+        "-o para cada una. Para una pregunta abierta, usa moot arbitrate."
+    )
 
 
 def _too_few(names: Sequence[str], protocol: str, least: int) -> str:

@@ -39,7 +39,8 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
     found = _find_options(merged, optional=least == 0)
     if protocol == "pick" and merged.terms.get("max_options") in range(most, limits.MAX_LIFTED + 1):
         most = merged.terms["max_options"]
-    limits.check_count([o.name for o in found.options], protocol, least, most)
+    named = [option.name for option in found.options]
+    limits.check_count(named, protocol, least, most, language_of(found.question))
     options, seal = sealed_options(found.options, found.labels)
     limits.check_distinct(options)
     question = _without_list(seal.prose(found.question), seal.names)
