@@ -78,10 +78,11 @@ def _too_few(names: Sequence[str], protocol: str, least: int) -> str:
             f"{protocol} needs {least} options, and found only {one_line(listing(names))[:80]}. "
             'What is the alternative? Add it, for example: -o "Keep things as they are".'
         )
+    instead = "leave out --closed" if protocol == "arbitrate" else "use moot arbitrate"
     return (
         f"{protocol} needs {plural(least, 'option')}, and found none. Name them, as in "
         f'moot {protocol} "Redis or Memcached for the session cache?", or with -o for each. '
-        "For an open question, use moot arbitrate."
+        f"For an open question, {instead}."
     )
 
 
