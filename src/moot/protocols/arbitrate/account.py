@@ -1,0 +1,259 @@
+"""An arbitration's result in words."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.brief import Brief
+from moot.evidence.types import failed
+from moot.protocols.account import Account, Grounds, Marks, Point, Section, points, unwatched
+from moot.protocols.arbitrate import casefile
+from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms, Entry
+from moot.protocols.arbitrate.wording import (
+    breach_point,
+    breaches,
+    claim_point,
+    entries,
+    other_path,
+)
+from moot.protocols.procedure import Verdict
+from moot.text import listing, plural
+
+_SHOWN = 2
+
+
+def account(
+    brief: Brief[ArbitrateTerms], verdict: Verdict[ArbitrateDetail], leaning: str | None
+) -> Account:
+    detail, winner = verdict.detail, verdict.winner
+    ranked = _ranked(detail)
+    others = [_why_not(detail, name, winner) for name in ranked if name != winner]
+    dissent, gaps = list(_dissent(detail, winner)), list(_gaps(detail, winner))
+    test = Point(text=detail.rulings[0].next_proof)
+    sections = [
+        *points("Why", list(_why(detail, winner))),
+        *points("Why the others lost" if winner else "Where each stands", others),
+        Section(title="Marks", block=_marks(detail, ranked)),
+        *points("Dissent", dissent[:_SHOWN]),
+        *points("Gaps in validation", gaps[:_SHOWN]),
+        *points("Next proof" if winner else "Cheapest test, for you to run", [test]),
+        *points("How fragile", list(_fragility(detail))),
+        *points("Withheld", list(_withheld(detail))),
+        *points("More dissent", dissent[_SHOWN:], summary=False),
+        *points("More gaps", gaps[_SHOWN:], summary=False),
+        *casefile.sections(detail),
+    ]
+    return Account(
+        headline=_headline(verdict) + _leaned(leaning, winner, ranked),
+        tone="good" if winner else "doubt",
+        reached_by=_reached_by(verdict),
+        alerts=tuple(_alerts(detail, winner)),
+        sections=tuple(sections),
+        grounds={name: _grounds(detail, name) for name in ranked},
+        dissent=tuple(dissent),
+        reopen_if=(
+            *(f"This is proved or disproved: {e.best.text}" for e in detail.ledger if e.blocker),
+            f"This test tells against the decision: {test.text}",
+        ),
+        positions=dict(_positions(detail)),
+    )
+
+
+def _ranked(detail: ArbitrateDetail) -> list[str]:
+    def rank(name: str) -> tuple[int, float]:
+        return sum(name in count.ruled_out for count in detail.counts), -detail.averages[name]
+
+    return sorted(detail.averages, key=rank)
+
+
+def _headline(verdict: Verdict[ArbitrateDetail]) -> str:
+    detail, first = verdict.detail, verdict.detail.counts[0]
+    if verdict.winner:
+        return f"{verdict.outcome.capitalize()}: {verdict.winner}."
+    if detail.deferral == "order-dependent":
+        one, other = (count.choice or "no choice" for count in detail.counts)
+        return f"Deferred: one order gave {one}, and the opposite order {other}."
+    if detail.deferral == "too-close":
+        return f"Deferred: {listing(first.finalists)} cannot be told apart."
+    if detail.deferral == "all-ruled-out":
+        return "Deferred: every proposal breaks a hard constraint."
+    if detail.deferral == "unconfirmed":
+        led = f"{first.choice} led, but " if first.choice else ""
+        return f"Deferred: {led}one of the two rulings failed."
+    return "Deferred: the choice turns on what nobody has proved."
+
+
+def _leaned(leaning: str | None, winner: str | None, proposals: Sequence[str]) -> str:
+    if leaning is None:
+        return ""
+    if leaning == winner:
+        return " That was your leaning."
+    if leaning in proposals:
+        return f" You leaned to {leaning}."
+    return f" Your sealed leaning was “{leaning.rstrip('.')}”."
+
+
+def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
+    detail = verdict.detail
+    waves = f", in {len(detail.waves)} waves for want of slots," if len(detail.waves) > 1 else ""
+    examined = sum(conflict.examined for conflict in detail.conflicts)
+    crossed = plural(examined, "conflict") if examined else "no conflict"
+    agreed = "chose the same in opposite orders" if verdict.winner else "made no choice"
+    return (
+        f"{plural(len(detail.submissions), 'blind expert')}{waves} made "
+        f"{plural(len(detail.ledger), 'claim')}, {crossed} went to cross-examination, "
+        f"and the lead {agreed}."
+    )
+
+
+def _alerts(detail: ArbitrateDetail, winner: str | None) -> Iterator[str]:
+    heard = {submission.expert for submission in detail.submissions}
+    seated = [expert.name for expert in detail.experts]
+    if lost := [name for name in seated if name not in heard]:
+        yield f"Only {len(heard)} of {len(seated)} experts submitted: {listing(lost)} failed."
+    for name in detail.unanswered:
+        yield f"{name} gave no answer in cross-examination: its seat failed."
+    for s in (submission for submission in detail.submissions if submission.changed):
+        yield f"Against the contract, {listing(s.changed)} changed while {s.expert} sat."
+    if winner and len(detail.proposals) == 1:
+        yield f"{winner} had no rival: every expert proposed it."
+    for breach in breaches(detail, winner or ""):
+        constraint = detail.contract.constraints[breach.constraint].rstrip(".")
+        yield f"The lead suspects, without proof, that {winner} breaks “{constraint}”."
+    void = {entry.id for entry in detail.ledger if failed(entry.best.checks)}
+    for name in detail.averages:
+        scores = (ruling.scores[name] for ruling in detail.rulings)
+        if bad := void.intersection(i for s in scores for i in (*s.claims_for, *s.claims_against)):
+            yield f"The marks for {name} rest on failed evidence: {listing(sorted(bad))}."
+
+
+def _why(detail: ArbitrateDetail, winner: str | None) -> Iterator[Point]:
+    for chosen in (p for p in detail.proposals if p.name == winner and p.origin != "listed"):
+        parts = (f"It combines {listing(chosen.parts)}.",) if chosen.parts else ()
+        yield Point(label="the proposal", text=chosen.description, notes=parts)
+    if detail.deferral == "order-dependent":
+        for ruling, count in zip(detail.rulings, detail.counts, strict=True):
+            yield Point(label=f"for {count.choice or 'deferring'}", text=ruling.reason)
+    else:
+        yield Point(label="the lead", text=detail.rulings[0].reason)
+    decisive = entries(detail, (claim for ruling in detail.rulings for claim in ruling.decisive))
+    yield from map(claim_point, decisive[:_SHOWN])
+
+
+def _why_not(detail: ArbitrateDetail, name: str, winner: str | None) -> Point:
+    if broken := [breach for breach in breaches(detail, name) if breach.stands]:
+        point = breach_point(detail, broken[0])
+        once = not all(name in count.ruled_out for count in detail.counts)
+        return point.model_copy(update={"notes": ("In one ruling of the two.",) if once else ()})
+    weakness = detail.rulings[0].scores[name].weakness
+    if not winner:
+        return Point(label=name, text=f"{detail.averages[name]:.0f} points. {weakness}".strip())
+    lost = {
+        c.name: c.weight
+        * sum(r.scores[winner].marks[c.name] - r.scores[name].marks[c.name] for r in detail.rulings)
+        for c in detail.contract.criteria
+    }
+    behind = plural(round(detail.averages[winner] - detail.averages[name]), "point")
+    text = f"{behind} behind, most of all on {max(lost, key=lost.__getitem__)}. {weakness}"
+    return Point(label=name, text=text.strip())
+
+
+def _marks(detail: ArbitrateDetail, ranked: Sequence[str]) -> Marks:
+    criteria = detail.contract.criteria
+    marks = {
+        name: {
+            c.name: {r.seat: r.scores[name].marks[c.name] for r in detail.rulings} for c in criteria
+        }
+        for name in ranked
+    }
+    return Marks(criteria=criteria, marks=marks, totals=detail.averages)
+
+
+def _dissent(detail: ArbitrateDetail, winner: str | None) -> Iterator[Point]:
+    for s in (submission for submission in detail.submissions if submission.proposal != winner):
+        yield Point(label=f"{s.expert}, for {s.proposal}", text=s.plan, tone="doubt")
+    for conflict in (c for c in detail.conflicts if c.kind == "value" and c.material):
+        yield Point(label="a matter of taste", text=conflict.about, tone="doubt")
+
+
+def _gaps(detail: ArbitrateDetail, winner: str | None) -> Iterator[Point]:
+    for entry in detail.ledger:
+        if entry.blocker:
+            label = f"{entry.id}, blocker ({entry.blocker.obstacle})"
+            yield Point(label=label, text=entry.best.text, tone="bad", notes=(other_path(entry),))
+    yield from (breach_point(detail, breach) for breach in breaches(detail, winner or ""))
+    for conflict in detail.conflicts:
+        found = {f.upheld for r in detail.rulings for f in r.findings if f.conflict == conflict.id}
+        if None in found or len(found) > 1:
+            yield Point(label=f"{conflict.id}, unsettled", text=conflict.about, tone="doubt")
+    for s in (submission for submission in detail.submissions if submission.unconfirmed):
+        text = f"It says it checked {listing(s.unconfirmed)}. The journal does not show that."
+        yield Point(label=s.expert, text=text, tone="doubt")
+    for s in sorted(detail.submissions, key=lambda submission: submission.proposal != winner):
+        if s.missing_proof:
+            yield Point(label=f"{s.expert} lacked", text=s.missing_proof, tone="doubt")
+
+
+def _fragility(detail: ArbitrateDetail) -> Iterator[Point]:
+    if detail.deferral == "unconfirmed":
+        yield Point(text="With one ruling missing, no weight or ruling gives a winner.")
+        return
+    by_weight = str(detail.weight_shift or "No change of one weight alters the result.")
+    by_ruling = "No single ruling changes it."
+    if detail.reversals:
+        first, more = detail.reversals[0], len(detail.reversals) - 1
+        then = f"{first.winner} would win" if first.winner else "it would be deferred"
+        others = f", and {plural(more, 'other ruling')} could change it too" if more else ""
+        by_ruling = f"Had {first.seat} {first.instead}, {then}{others}."
+    yield Point(text=f"{by_weight} {by_ruling}")
+
+
+def _withheld(detail: ArbitrateDetail) -> Iterator[Point]:
+    for expert in (expert for expert in detail.experts if expert.withheld):
+        files = plural(len(detail.withheld[expert.name]), "file")
+        yield Point(label=f"from {expert.name}", text=f"{listing(expert.withheld)} ({files})")
+
+
+def _grounds(detail: ArbitrateDetail, name: str) -> Grounds:
+    # An expert marks premises for what it proposes, so only those experts' marks are kept.
+    proposal = next(p for p in detail.proposals if p.name == name)
+    backers = {s.expert for s in detail.submissions if s.proposal == name}
+    scores = [ruling.scores[name] for ruling in detail.rulings]
+
+    def shown(found: Sequence[Entry]) -> list[Point]:
+        made = [(claim_point(e), e.best.expert in backers) for e in found if _upheld(detail, e)]
+        return [point if own else unwatched(point) for point, own in made[:3]]
+
+    chose = (r for r, c in zip(detail.rulings, detail.counts, strict=True) if c.choice == name)
+    backing = entries(detail, (claim for score in scores for claim in score.claims_for))
+    rivals = (b for other in detail.averages if other != name for b in breaches(detail, other)[:1])
+    reasons = [
+        *([] if proposal.origin == "listed" else [Point(text=proposal.description)]),
+        *[Point(label="the lead", text=ruling.reason) for ruling in chose][:1],
+        *shown(backing or [e for e in detail.ledger if e.best.expert in backers]),
+        *(unwatched(breach_point(detail, breach)) for breach in rivals if breach.stands),
+    ]
+    against = [
+        *(breach_point(detail, breach) for breach in breaches(detail, name)),
+        *shown(entries(detail, (claim for score in scores for claim in score.claims_against))),
+        *[Point(text=score.weakness) for score in scores if score.weakness][:1],
+        *(Point(text=s.failure_modes[0]) for s in detail.submissions if s.proposal == name),
+    ]
+    return Grounds(reasons=tuple(reasons), against=tuple(dict.fromkeys(against))[:4])
+
+
+def _upheld(detail: ArbitrateDetail, entry: Entry) -> bool:
+    """It is proved, and neither ruling found against it."""
+    against = (f.upheld in entry.dissent for r in detail.rulings for f in r.findings)
+    doubted = any(entry.id in ruling.beside_the_point for ruling in detail.rulings)
+    return entry.best.proved and not doubted and not any(against)
+
+
+def _positions(detail: ArbitrateDetail) -> Iterator[tuple[str, str]]:
+    yield from ((f"{s.expert}: proposal", s.proposal) for s in detail.submissions)
+    for ruling, count in zip(detail.rulings, detail.counts, strict=True):
+        yield f"{ruling.seat}: choice", count.choice or "defers"
+        for name, score in ruling.scores.items():
+            yield (
+                f"{ruling.seat}: {name}",
+                "ruled out" if name in count.ruled_out else "in the running",
+            )
+            yield from ((f"{ruling.seat}: {name}, {c}", str(m)) for c, m in score.marks.items())

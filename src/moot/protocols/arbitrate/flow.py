@@ -1,0 +1,131 @@
+"""The procedure of an arbitration."""
+
+from moot.brief import Brief, handles
+from moot.errors import MootError
+from moot.panel.panel import Panel
+from moot.panel.seat import Answer, Failure
+from moot.protocols.arbitrate import filing, tally, views
+from moot.protocols.arbitrate.ledger import discounted, opened
+from moot.protocols.arbitrate.proposals import consolidated, tabled
+from moot.protocols.arbitrate.seats import Lead, Sorter, SubmissionReply, Submitter, Witness
+from moot.protocols.arbitrate.terms import contract_of
+from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms
+from moot.protocols.arbitrate.withholding import answers, withheld_files
+from moot.protocols.procedure import Verdict
+from moot.protocols.weighing import smallest_shift, weights_of
+
+
+def seats(brief: Brief[ArbitrateTerms]) -> list[str]:
+    names = handles([expert.name for expert in brief.terms.seated()])
+    return [*(f"expert-{handle}" for handle in names.values()), "lead-ledger", "lead-1", "lead-2"]
+
+
+async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDetail]:
+    matter, experts, weights = panel.matter(brief), brief.terms.seated(), weights_of(brief.criteria)
+    handle = handles([expert.name for expert in experts])
+
+    # The contract is frozen before any expert is seated.
+    contract = contract_of(brief)
+    if panel.journal.put("contract", contract.digest) != contract.digest:
+        message = "The contract is not the one that this run froze. Restore it, or start a new run."
+        raise MootError(message, code="contract-changed")
+    withheld = withheld_files(experts, panel)
+
+    # The experts submit blind, in as many waves as the slots require.
+    submitters = {
+        expert: Submitter(
+            name=f"expert-{handle[expert.name]}",
+            matter=matter.without(expert.withheld),
+            contract=contract,
+            expertise=expert.expertise,
+            options=brief.options[:: -1 if n % 2 else 1],
+        )
+        for n, expert in enumerate(experts)
+    }
+    size = min(panel.slots, panel.traits[0].slots or panel.slots)
+    waves = [experts[at : at + size] for at in range(0, len(experts), size)]
+    replies: list[Answer[SubmissionReply] | Failure] = []
+    for wave in waves:
+        replies += await panel.blind([submitters[expert] for expert in wave])
+    heard = answers(experts, replies, panel)
+    if len(heard) < 2:
+        raise panel.give_up(replies)
+    filed = [
+        filing.file_submission(e.name, a, submitters[e].matter.dossier) for e, a in heard.items()
+    ]
+    proposals, submissions = tabled(contract, filed)
+
+    # Code opens the ledger. The lead finds duplicates, and sorts conflicts into fact and value.
+    ledger = opened(claim for e, a in heard.items() for claim in filing.file_claims(e.name, a))
+    sorting = await panel.ask(
+        Sorter(
+            name="lead-ledger",
+            bench=0,
+            matter=matter,
+            contract=contract,
+            proposals=tuple(views.proposal_view(p, submissions) for p in proposals),
+            claims=tuple(map(views.claim_view, ledger)),
+        )
+    )
+    if isinstance(sorting, Failure):
+        raise panel.give_up([sorting])
+    ledger, conflicts = filing.file_sorting(ledger, sorting.reply)
+    proposals, submissions = consolidated(contract, (proposals, submissions), sorting.reply)
+
+    # One cross-examination, on the material conflicts that the evidence has not decided.
+    witnesses = {
+        expert: Witness(
+            name=f"cross-{handle[expert.name]}",
+            matter=submitters[expert].matter,
+            proof=contract.proof,
+            expertise=expert.expertise,
+            challenges=challenges,
+        )
+        for expert in heard
+        if (challenges := views.challenges(expert, ledger, conflicts))
+    }
+    defences = answers(witnesses, await panel.blind(list(witnesses.values())), panel)
+    ledger = filing.file_defences(ledger, conflicts, defences)
+
+    # One model rules twice, blind to itself and to the authors, in opposite orders.
+    leads = [
+        Lead(
+            name=name,
+            bench=0,
+            matter=matter,
+            contract=contract,
+            proposals=tuple(views.proposal_view(p, submissions) for p in proposals[::step]),
+            claims=tuple(map(views.claim_view, ledger[::step])),
+            conflicts=tuple(views.conflict_view(c, ledger, step) for c in conflicts[::step]),
+        )
+        for name, step in (("lead-1", 1), ("lead-2", -1))
+    ]
+    said = await panel.blind(leads)
+    rulings = tuple(filing.file_ruling(a, ledger, conflicts) for a in said if isinstance(a, Answer))
+    if not rulings:
+        raise panel.give_up(said)
+    ledger = discounted(ledger, set.intersection(*(set(r.beside_the_point) for r in rulings)))
+
+    # Code rules out what breaks a hard constraint, and weighs the rest.
+    winner, deferral = tally.result(rulings, weights)
+    detail = ArbitrateDetail(
+        contract=contract,
+        experts=experts,
+        withheld=withheld,
+        waves=tuple(tuple(expert.name for expert in wave) for wave in waves),
+        submissions=submissions,
+        proposals=proposals,
+        ledger=ledger,
+        conflicts=conflicts,
+        unanswered=tuple(expert.name for expert in witnesses if expert not in defences),
+        rulings=rulings,
+        counts=tuple(tally.count(ruling, weights) for ruling in rulings),
+        averages=tally.averages(rulings, weights),
+        deferral=deferral,
+        weight_shift=smallest_shift(weights, lambda w: tally.result(rulings, w)[0]),
+        reversals=tally.reversals(rulings, weights, ledger, conflicts),
+    )
+    blended = any(p.name == winner and p.origin == "synthesis" for p in proposals)
+    return Verdict(
+        "synthesized" if blended else "selected" if winner else "deferred", winner, detail
+    )
