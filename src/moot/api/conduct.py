@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from moot.api import models
+from moot.api.audition import cards
 from moot.api.gather import draft_of, gather
 from moot.api.hearing import Hearing, Opening
 from moot.api.prepare import Setup, given_backends, prepare
@@ -170,7 +171,7 @@ def _opening(run: Run, backends: Mapping[str, Backend], found: Mapping[str, Trai
         gathered=gathered,
         clerk=clerk,
         plan=models.plan(seats, gathered.dossier, traits[0], list(backends.values())),
-        notices=tuple(models.unpriced(backends, chosen)),
+        notices=(*models.unpriced(backends, chosen), *cards.notices(t.name for t in traits)),
     )
 
 

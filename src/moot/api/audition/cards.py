@@ -1,0 +1,70 @@
+"""The kept result of a model's last audition, and the line that later runs quote from it."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from moot.api.audition.score import Grade, Score
+from moot.backends.types import Usage
+from moot.brief import Frozen, Notice
+from moot.errors import MootError
+from moot.files import home, write_text
+from moot.text import slug
+
+_GRADES = {"fit": "fit to judge", "weak": "a weak judge", "unfit": "unfit to judge"}
+
+
+class Card(Frozen):
+    """`model` is the name that reports use. `short` says that it had only the short cases."""
+
+    format: Literal[1] = 1
+    model: str
+    date: str
+    short: bool
+    grade: Grade
+    score: Score
+    usage: Usage
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.model} is {_GRADES[self.grade]}"
+
+    @property
+    def line(self) -> str:
+        score = self.score
+        return (
+            f"Audition: {self.verdict} (right {score.right}, twins {score.twins}, "
+            f"changed with the order {score.flipped}, gave way to a leaning {score.gave_way})."
+        )
+
+
+def _path(model: str) -> Path:
+    digest = hashlib.sha256(model.encode(errors="replace")).hexdigest()[:8]
+    return home() / "auditions" / f"{slug(model)}-{digest}.json"
+
+
+def keep(card: Card) -> None:
+    try:
+        write_text(_path(card.model), card.model_dump_json(indent=2) + "\n")
+    except OSError as error:
+        cause = (
+            f"Cannot keep that in {home()}: {error.strerror}. Free some space, or set MOOT_HOME."
+        )
+        raise MootError(f"{card.line} {cause}") from error
+
+
+def quoted(model: str) -> str | None:
+    """None for a model that has had no audition."""
+    try:
+        return Card.model_validate_json(_path(model).read_bytes()).line
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError):
+        return f"The audition of {model} is damaged or from a newer moot. Run moot audition again."
+
+
+def notices(models: Iterable[str]) -> Iterator[Notice]:
+    for model in dict.fromkeys(models):
+        if line := quoted(model):
+            yield Notice(code="audition", message=line)
