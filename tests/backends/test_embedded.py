@@ -1,6 +1,7 @@
 import asyncio
 import json
 import shutil
+import sys
 
 import gguf
 import httpx2
@@ -193,6 +194,17 @@ def test_one_quantisation_is_chosen_with_all_its_parts():
 def test_the_context_shrinks_to_the_memory():
     shape = {"block_count": 24, "embedding_length": 2048, "attention.head_count": 32}
     assert [engine.context_for(shape, spare) for spare in (9e9, 1e9, -1)] == [8192, 4096, 2048]
+
+
+def test_threads_leave_busy_cores_alone():
+    machines = [(2, 2), (2, 1), (2, -6), (6, 6), (16, 16), (16, 3)]
+    assert [engine.threads_for(cores, idle) for cores, idle in machines] == [2, 1, 1, 4, 8, 3]
+
+
+def test_a_missing_system_library_is_named(tiny, store, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    with pytest.raises(MootError, match="libgomp1"):
+        engine.acquire(store.get(tiny))
 
 
 def test_a_damaged_gguf_is_an_error_and_not_a_crash(tiny, store, tmp_path):

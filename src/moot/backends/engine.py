@@ -103,10 +103,28 @@ def context_for(shape: dict[str, int], spare_bytes: float) -> int:
     return min(CONTEXT, shape.get("context_length") or CONTEXT, max(fits, LEAST_CONTEXT))
 
 
+def _library() -> Any:
+    # Read once, as OpenMP loads. With its default, a thread spins for milliseconds while it waits
+    # for another, which all but stops the model if other work takes a core in mid-run.
+    ours = {} if "GOMP_SPINCOUNT" in os.environ else {"GOMP_SPINCOUNT": "300"}
+    os.environ.update(ours)
+    try:
+        import xllamacpp
+    except ImportError as error:
+        raise MootError(
+            f"llama.cpp cannot start: {error}. Install what is missing (libgomp is Debian's "
+            "libgomp1), or name another model with --model.",
+            code="no-model",
+        ) from error
+    finally:
+        for name in ours:
+            del os.environ[name]
+    return xllamacpp
+
+
 def _start(path: Path) -> Engine:
     shape = read_shape(path)
-    import xllamacpp
-
+    xllamacpp = _library()
     memory = max(device["memory_total"] for device in xllamacpp.get_device_info())
     context = context_for(shape, memory * 0.8 - path.stat().st_size - _OVERHEAD_BYTES)
     key = secrets.token_urlsafe(24)
