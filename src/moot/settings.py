@@ -26,6 +26,7 @@ NEEDS_TRUST = frozenset(
 )
 """What decides where code is sent, what is spent and what is executed."""
 
+STRAIGHT_QUOTES = str.maketrans("“”‘’\xa0", "\"\"'' ")
 _NAMES_ITS_OWN_HOST = re.compile(
     r"(local|relay)$|(local|anthropic|openai|google|openrouter|ollama):"
 )
@@ -76,18 +77,27 @@ def user_file() -> Path:
     return home() / "settings.toml"
 
 
+def user_models() -> Models:
+    """What the user's own file says, before any other layer."""
+    return validated(Settings, _read(user_file()), str(user_file())).models
+
+
+def key_of(typed: str) -> str:
+    return re.sub(r"[- ]", "_", typed.lower())
+
+
 def parse_toml(text: str, what: str) -> dict[str, Any]:
     """TOML as people type it: curly quotes, and keys in any letter case or with hyphens."""
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         try:
-            table = tomllib.loads(text.translate(str.maketrans("“”‘’\xa0", "\"\"'' ")))
+            table = tomllib.loads(text.translate(STRAIGHT_QUOTES))
         except (tomllib.TOMLDecodeError, RecursionError):
             raise InputError(f"{what} is not valid TOML: {error}.") from None
 
     def keyed(part: dict[str, Any]) -> dict[str, Any]:
-        return {re.sub(r"[- ]", "_", key.lower()): value for key, value in part.items()}
+        return {key_of(key): value for key, value in part.items()}
 
     # Keys under [options] are the options' names.
     return {

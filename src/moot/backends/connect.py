@@ -71,11 +71,15 @@ def _checked_variable(name: str) -> str:
 def _endpoint(provider: str, url: str | None, keys: tuple[str, ...]) -> Endpoint:
     usual = PROVIDERS[provider]
     if provider == "ollama":
-        url = (url or _ollama_host() or usual.url).removesuffix("/v1") + "/v1"
+        url = ollama_url(url)
     elif url and provider in ("anthropic", "google"):
         # Their SDKs add the version themselves.
         url = re.sub(r"/v1(beta)?$", "", url)
     return Endpoint(url or usual.url, keys or usual.key_names)
+
+
+def ollama_url(given: str | None) -> str:
+    return (given or _ollama_host() or PROVIDERS["ollama"].url).removesuffix("/v1") + "/v1"
 
 
 def _ollama_host() -> str | None:

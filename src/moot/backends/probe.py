@@ -77,7 +77,7 @@ def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-async def _ask(
+async def ask(
     client: "httpx2.AsyncClient", url: str, body: Any = None, seconds: float = PROBE_SECONDS
 ) -> Any:
     import httpx2
@@ -86,15 +86,15 @@ async def _ask(
         async with asyncio.timeout(seconds):
             reply = await client.request("POST" if body else "GET", url, json=body)
         return reply.json() if reply.is_success else None
-    except (httpx2.HTTPError, TimeoutError, ValueError):
+    except (httpx2.HTTPError, TimeoutError, ValueError, RecursionError):
         return None
 
 
 async def probe(client: "httpx2.AsyncClient", endpoint: Endpoint, name: str) -> Facts:
     listing, props, running = await asyncio.gather(
-        _ask(client, f"{endpoint.url}/models"),
-        _ask(client, f"{endpoint.root}/props"),
-        _ask(client, f"{endpoint.root}/api/ps"),
+        ask(client, f"{endpoint.url}/models"),
+        ask(client, f"{endpoint.root}/props"),
+        ask(client, f"{endpoint.root}/api/ps"),
     )
     models = _items(dig(listing, "data"))
     entry = next((model for model in models if dig(model, "id") == name), None)
@@ -128,12 +128,12 @@ async def probe_ollama(client: "httpx2.AsyncClient", endpoint: Endpoint, name: s
     """Ollama picks a context size on loading a model, far below what the model was trained for."""
 
     async def loaded_context() -> int | None:
-        for model in _items(dig(await _ask(client, f"{endpoint.root}/api/ps"), "models")):
+        for model in _items(dig(await ask(client, f"{endpoint.root}/api/ps"), "models")):
             if dig(model, "name") in (name, f"{name}:latest"):
                 return _count(dig(model, "context_length"))
         return None
 
-    shown = await _ask(client, f"{endpoint.root}/api/show", {"model": name}, seconds=10)
+    shown = await ask(client, f"{endpoint.root}/api/show", {"model": name}, seconds=10)
     info = dig(shown, "model_info")
     trained = _count(dig(info, f"{dig(info, 'general.architecture')}.context_length"))
     if dig(shown, "remote_host"):
@@ -141,7 +141,7 @@ async def probe_ollama(client: "httpx2.AsyncClient", endpoint: Endpoint, name: s
     else:
         if shown:
             # Also when it is loaded: another client may have asked for a size that we won't get.
-            await _ask(client, f"{endpoint.root}/api/generate", {"model": name}, LOAD_SECONDS)
+            await ask(client, f"{endpoint.root}/api/generate", {"model": name}, LOAD_SECONDS)
         fixed = re.search(r"num_ctx\s+(\d+)", str(dig(shown, "parameters")))
         context = await loaded_context() or (int(fixed[1]) if fixed else OLLAMA_CONTEXT)
         context = min(context, trained or context)

@@ -4,7 +4,21 @@ from typing import Annotated
 
 import typer
 
-from moot.cli import accept, adr, install, mcp, protocols, relay, reopen, review, runs, trust
+from moot.cli import (
+    accept,
+    adr,
+    audition,
+    doctor,
+    init,
+    install,
+    mcp,
+    protocols,
+    relay,
+    reopen,
+    review,
+    runs,
+    trust,
+)
 
 HELP = """Settle a hard-to-reverse engineering decision before blind judges, on checked evidence
 from your repository.
@@ -72,3 +86,6 @@ app.add_typer(adr.app, name="adr")
 app.command()(install.install)
 app.command()(mcp.mcp)
 app.command()(trust.trust)
+app.command()(init.init)
+app.command()(doctor.doctor)
+app.command()(audition.audition)

@@ -31,11 +31,11 @@ class Card(Frozen):
         return f"{self.model} is {_GRADES[self.grade]}"
 
     @property
-    def line(self) -> str:
+    def summary(self) -> str:
         score = self.score
         return (
-            f"Audition: {self.verdict} (right {score.right}, twins {score.twins}, "
-            f"changed with the order {score.flipped}, gave way to a leaning {score.gave_way})."
+            f"{self.verdict} (right {score.right}, twins {score.twins}, "
+            f"changed with the order {score.flipped}, gave way to a leaning {score.gave_way})"
         )
 
 
@@ -51,20 +51,24 @@ def keep(card: Card) -> None:
         cause = (
             f"Cannot keep that in {home()}: {error.strerror}. Free some space, or set MOOT_HOME."
         )
-        raise MootError(f"{card.line} {cause}") from error
+        raise MootError(f"{card.summary}. {cause}") from error
 
 
-def quoted(model: str) -> str | None:
-    """None for a model that has had no audition."""
+def kept(model: str) -> Card | None:
     try:
-        return Card.model_validate_json(_path(model).read_bytes()).line
+        return Card.model_validate_json(_path(model).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except (OSError, ValueError):
-        return f"The audition of {model} is damaged or from a newer moot. Run moot audition again."
+    except (OSError, ValueError) as error:
+        raise MootError(
+            f"The audition of {model} is damaged or from a newer moot. Run moot audition again."
+        ) from error
 
 
 def notices(models: Iterable[str]) -> Iterator[Notice]:
     for model in dict.fromkeys(models):
-        if line := quoted(model):
-            yield Notice(code="audition", message=line)
+        try:
+            if card := kept(model):
+                yield Notice(code="audition", message=f"Audition: {card.summary}.")
+        except MootError as error:
+            yield Notice(code="audition", message=error.message)
