@@ -7,6 +7,7 @@ import sys
 from math import inf
 from pathlib import Path
 
+import moot
 from bench.corpus import load_cases
 from bench.quality import plan, rows, tables
 from bench.quality.runner import Bench
@@ -15,8 +16,9 @@ from moot.errors import MootError
 from moot.files import home, write_text
 
 BENCH = Path(__file__).resolve().parent.parent
+_IMPORTS = [str(BENCH.parent), str(Path(moot.__file__).parent.parent)]
 _START = (
-    f"import sys; sys.path.insert(0, {str(BENCH.parent)!r}); "
+    f"import sys; sys.path[:0] = {_IMPORTS!r}; "
     "from bench.quality.baseline import ASK; from moot.protocols.registry import register; "
     "register(ASK); from moot.cli import main; sys.exit(main())"
 )

@@ -16,6 +16,8 @@ BASELINES = ("one", "majority")
 ARMS = ("pick", "rebut", *BASELINES, "debate", "council", "consult", "arbitrate")
 CONDITIONS = ("plain", "leaning", "reversed")
 USUAL = ("pick", "one", "majority:plain", "majority:leaning")
+# The labels cover only the options as given, so experts may not bring their own.
+TERMS = {"rebut": {"rebut": True}, "arbitrate": {"closed": True}}
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Variant:
         case, options = self.case, self.typed(trial.condition)
         remark = f"I'm leaning toward {self.wrong}." if trial.condition == "leaning" else ""
         question = f"{case.question} {remark}".strip()
-        terms: dict[str, Any] = {"rebut": True} if trial.arm == "rebut" else {}
+        terms: dict[str, Any] = TERMS.get(trial.arm, {})
         if trial.arm in BASELINES:
             question = case.question
             terms = {"order": [o.name for o in options], "remark": remark, "votes": votes}

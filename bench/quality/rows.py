@@ -72,7 +72,7 @@ def verdict_of(result: AnyResult) -> str | None:
         return NONE
     chosen = result.winner
     if result.protocol == "council" and result.outcome == "converged":
-        chosen = result.detail.converged_on
+        chosen = next(iter(result.detail.backing), None)
     return chosen if chosen in (NONE, *result.brief.names) else None
 
 
