@@ -1,6 +1,7 @@
 """Holding each piece of evidence against its source."""
 
 import re
+from itertools import chain
 
 from moot.evidence.paths import normal_path
 from moot.evidence.quotes import locate
@@ -74,8 +75,8 @@ def _absence(absence: Absence, source: Source) -> Check:
     found = source.search(absence.no_match_for, absence.within)
     if found.error:
         return Check(evidence=absence, status="failed", note=f"Not run, because {found.error}.")
-    if found.hits:
-        hit = found.hits[0]
+    others = (source.search(other, absence.within) for other in _readings(absence.no_match_for))
+    if hit := next((hit for matches in chain([found], others) for hit in matches.hits), None):
         return Check(
             evidence=absence,
             status="failed",
@@ -91,6 +92,22 @@ def _absence(absence: Absence, source: Source) -> Check:
     return Check(
         evidence=absence, status="verified", note=f"{plural(found.files, 'file')} searched."
     )
+
+
+def _readings(pattern: str) -> list[str]:
+    """What else a judge would take the pattern to mean.
+
+    `retry(3)`, `/retry/i` and grep's `a\\|b` find nothing as regular expressions, in code that
+    plainly has what they spell.
+    """
+    readings = [re.sub(r"(?<=\w)\\\|(?=\w)", "|", pattern)]
+    if "\\" not in pattern and re.search(r"[(\[*+?$^{]", pattern):
+        readings.append(re.escape(pattern))
+    slashed = re.fullmatch(r"/(.+)/(i?)", pattern)
+    # A bare word between slashes is as likely to be part of a URL or a path.
+    if slashed and (slashed[2] or not re.fullmatch(r"[\w/.-]+", slashed[1])):
+        readings.append("(?i)" * len(slashed[2]) + slashed[1])
+    return [reading for reading in readings if reading != pattern]
 
 
 def _citation(citation: Citation, dossier: Dossier) -> Check:

@@ -26,6 +26,7 @@ _DEFINITION = re.compile(
     r"|(?:[\w<>\[\],:*&]+ +){1,5}\**(?:\w+::)?(\w+)\([^;=]*$"
     rf"|\s*{_MODIFIERS}+(?:[\w<>\[\],?]+\s+){{1,3}}(\w+)\([^;=]*$"
 )
+_OPENS = re.compile(r"\s*+\w++!?\s++[\w\"]")
 _ASSIGNMENT = re.compile(
     r"(?:\s*(?:self\.|this\.|#define\s+|(?:\w+\s+){0,2}(?:const|static|final)\s+(?:\w+\s+){0,2}?)"
     r"|(?:export\s+|let\s+|var\s+)?|\s+(?=[A-Z][A-Z_\d]+\b|\w+: [^=]{1,60}= [\d\"'TF]))"
@@ -76,15 +77,17 @@ def chunks_of(path: str, text: str, most: int) -> Iterator[Chunk]:
         inside = tuple(name for _, name in scope[-2:] if name)
         code = start if prose or config else _after_doc(heads, start, stop)
         for first, last in (*_pieces(lines, start, code, most), *_pieces(lines, code, stop, most)):
-            assigned = (
-                () if prose else map((_KEY if config else _ASSIGNMENT).match, heads[first:last])
-            )
-            names = [found[1] for found in assigned if found]
+            names = [] if prose else _assigned(heads[first:last], config)
             if name and not prose and not config:
                 names.append(name)
             body = "\n".join(lines[first:last])
             defines = tuple(dict.fromkeys(names))
             yield Chunk(path, first + 1, last, body, inside, defines, is_doc=first < code)
+
+
+def _assigned(lines: Sequence[str], config: bool) -> list[str]:
+    likely = lines if config else (line for line in lines if "=" in line or "#define" in line)
+    return [found[1] for found in map((_KEY if config else _ASSIGNMENT).match, likely) if found]
 
 
 def _after_doc(lines: Sequence[str], start: int, stop: int) -> int:
@@ -108,7 +111,7 @@ def _definitions(lines: Sequence[str]) -> dict[int, tuple[int, str]]:
     for index, line in enumerate(lines):
         if not line:
             continue
-        if found := _DEFINITION.match(line):
+        if ("(" in line or _OPENS.match(line)) and (found := _DEFINITION.match(line)):
             start = index
             while start and index - start < 40 and lines[start - 1].lstrip().startswith(_PREAMBLE):
                 start -= 1

@@ -14,7 +14,8 @@ from moot.errors import InputError
 from moot.evidence import git, kinds, pins
 from moot.evidence.chunks import Chunk
 from moot.evidence.packing import FRAME_TOKENS, Packer
-from moot.evidence.ranking import Ranking, rank
+from moot.evidence.query import queries
+from moot.evidence.ranking import Ranking, named_files, rank
 from moot.evidence.secrets import mask
 from moot.evidence.snapshot import Snapshot
 from moot.evidence.types import Cut, Dossier, ExcerptKind, Exhibit, Precedent
@@ -51,6 +52,7 @@ def build_dossier(
 ) -> Dossier:
     """With `whole`, pinned files and exhibits go in full, or it is an error."""
     pinned, cuts = pins.resolve(snapshot, brief.files)
+    cuts += _named_but_unreadable(snapshot, brief)
     shown = {exhibit.path: exhibit.text for exhibit in exhibits}
     notes = {p.path: p.note for p in precedents if p.path in snapshot.state.files}
     cuts += [
@@ -71,7 +73,7 @@ def build_dossier(
         *(_Item(path, "exhibit") for path in sorted(shown)),
         *(_Item(path, "pinned", pinned[path]) for path in order),
     ]
-    filler = _Filler(packer, ranking, closed={*notes, *shown})
+    filler = _Filler(packer, ranking, closed={*notes, *shown}, pinned=pinned)
     if whole:
         filler.whole(supplied, tokens)
     filler.share(supplied, int(tokens * SUPPLIED_SHARE))
@@ -104,9 +106,16 @@ def _chunk_lines(tokens: int) -> int:
     return 12 if tokens <= 2_000 else 20 if tokens <= 8_000 else 28
 
 
+def _named_but_unreadable(snapshot: Snapshot, brief: Brief[Any]) -> list[Cut]:
+    """The asker expects a file that the brief names to be read, though it is not pinned."""
+    unreadable = snapshot.state.unreadable
+    named = (path for query in queries(brief) for path in named_files(query, sorted(unreadable)))
+    return [Cut(path=path, reason=f"left out: {unreadable[path]}") for path in named]
+
+
 def _scope(ranking: Ranking, path: str, line: int) -> str:
     """The definition that holds a line of code, since an excerpt may start below its name."""
-    if kinds.is_prose(path) or kinds.is_config(path):
+    if kinds.is_prose(path) or kinds.is_config(path) or kinds.is_manifest(path):
         return ""
     chunks = ranking.by_file.get(path, ())
     inside = next((chunk.inside for chunk in chunks if chunk.start <= line <= chunk.end), ())
@@ -159,7 +168,10 @@ def _commit_cost(subject: str) -> int:
 class _Filler:
     """The ways of spending tokens. Each `limit` is on the dossier's total."""
 
-    def __init__(self, packer: Packer, ranking: Ranking, closed: set[str]) -> None:
+    def __init__(
+        self, packer: Packer, ranking: Ranking, closed: set[str], pinned: pins.Pinned
+    ) -> None:
+        self._pinned_whole = {path for path, lines in pinned.items() if lines is None}
         self.packer, self.ranking, self.closed = packer, ranking, closed
         self._spent_by_lane: Counter[int] = Counter()
 
@@ -199,11 +211,16 @@ class _Filler:
             elif chunk.path not in self.closed:
                 before = self.packer.spent
                 lines = range(chunk.start, chunk.end + 1)
-                misses[at] += not self.packer.add(chunk.path, lines, "search", limit)
+                kind: ExcerptKind = "pinned" if chunk.path in self._pinned_whole else "search"
+                misses[at] += not self.packer.add(chunk.path, lines, kind, limit)
                 self._spent_by_lane[at] += self.packer.spent - before
 
     def cuts(self, items: Sequence[_Item], tokens: int) -> Iterator[Cut]:
         for item in items:
+            if not self._wanted(item):
+                if item.kind in ("pinned", "exhibit"):
+                    yield Cut(path=item.path, reason="left out: it is empty")
+                continue
             if not (held := self.packer.held(item.path)):
                 yield Cut(path=item.path, reason=f"left out: no room in {tokens:,} tokens")
                 continue

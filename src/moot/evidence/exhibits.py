@@ -24,7 +24,7 @@ def load_exhibits(paths: Sequence[Path]) -> tuple[tuple[Exhibit, ...], tuple[Cut
         taken.add(name)
         if data.startswith(_NOT_TEXT) or decode(data[:MAX_INPUT_BYTES]) is None:
             cuts.append(Cut(path=name, reason="left out: it is not text"))
-        elif is_secret_file(path.name):
+        elif any(is_secret_file(p.as_posix()) for p in (path, path.resolve())):
             cuts.append(Cut(path=name, reason="left out: its name says that it holds secrets"))
         else:
             exhibits.append(

@@ -11,8 +11,9 @@ from pathspec import GitIgnoreSpec
 
 from moot.errors import InputError
 from moot.evidence import git
+from moot.evidence.globs import is_wild
 from moot.evidence.secrets import is_secret_file
-from moot.text import decode
+from moot.text import decode, one_line
 
 MAX_FILE_BYTES = 1_000_000
 MAX_FILES = 250_000
@@ -150,7 +151,7 @@ class Survey:
             self.unreadable[path] = _LINK
 
     def _walk(self) -> Iterator[str]:
-        pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+        pending = [("", [("", _ignore_rules(self.root / ".git" / "info" / "exclude"))])]
         junk = GitIgnoreSpec.from_lines(JUNK)
         while pending:
             folder, rules = pending.pop()
@@ -193,6 +194,11 @@ def _ignore_rules(path: Path) -> GitIgnoreSpec:
         lines = (decode(read(str(path))) or "").split("\n")
     except OSError:
         lines = []
+    if wild := next((line for line in lines if is_wild(line) and line[0] != "#"), None):
+        raise InputError(
+            f"{path} has a rule with too many wildcards to apply without git: "
+            f"{one_line(wild)[:60]}. Simplify it, or run git init."
+        )
     return GitIgnoreSpec.from_lines(filter(_is_a_rule, lines))
 
 

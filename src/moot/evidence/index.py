@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from moot.evidence.chunks import Chunk, chunks_of
 from moot.evidence.kinds import weight
@@ -28,6 +29,7 @@ class Index:
         self.definers: dict[str, list[int]] = defaultdict(list)
         self._chunk_lines = chunk_lines
         self._found: dict[str, Scores] = {}
+        self._keyed = cache(lambda number: key(self.chunks[number].text))
         self._database = sqlite3.connect(":memory:")
         self._database.execute(_TABLE)
 
@@ -45,20 +47,20 @@ class Index:
         for number, chunk in added:
             for name in dict.fromkeys(map(key, chunk.defines)):
                 self.definers[name].append(number)
+        spaced_path = cache(spaced)
         self._database.executemany(
             "INSERT INTO chunks(rowid, name, path, body) VALUES (?, ?, ?, ?)",
-            ((n, spaced(" ".join(c.inside)), spaced(c.path), spaced(c.text)) for n, c in added),
+            (
+                (n, spaced(" ".join(c.inside)), spaced_path(c.path), spaced(c.text))
+                for n, c in added
+            ),
         )
         self._found.clear()
 
     def users(self, name: str) -> list[int]:
         """Chunks that hold the name, in any of its spellings."""
         wanted = key(name)
-        return [
-            number
-            for number in self.matches(spaced(name))
-            if wanted in key(self.chunks[number].text)
-        ]
+        return [number for number in self.matches(spaced(name)) if wanted in self._keyed(number)]
 
     def names_code(self, word: str) -> bool:
         """Whether the word is part of the name of something that the source defines."""

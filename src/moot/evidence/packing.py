@@ -21,6 +21,7 @@ class Packer:
         self._lines: dict[str, list[str]] = {}
         self._held: dict[str, dict[int, ExcerptKind]] = {}
         self._costs: dict[str, int] = {}
+        self._run_costs: dict[tuple[str, int, int], int] = {}
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
@@ -42,13 +43,14 @@ class Packer:
         return True
 
     def cost(self, path: str, held: Mapping[int, ExcerptKind]) -> int:
-        lines = self.lines(path)
-        return sum(
-            FRAME_TOKENS
-            + count_tokens(path + self._note(path, start))
-            + count_tokens("".join(f"{n}| {lines[n - 1]}\n" for n in range(start, end + 1)))
-            for start, end, _ in self._runs(path, held)
-        )
+        return sum(self._run_cost(path, start, end) for start, end, _ in self._runs(path, held))
+
+    def _run_cost(self, path: str, start: int, end: int) -> int:
+        if (run := (path, start, end)) not in self._run_costs:
+            lines = enumerate(self.lines(path)[start - 1 : end], start)
+            header = FRAME_TOKENS + count_tokens(path + self._note(path, start))
+            self._run_costs[run] = header + count_tokens("".join(f"{n}| {s}\n" for n, s in lines))
+        return self._run_costs[run]
 
     def excerpts(self) -> tuple[Excerpt, ...]:
         runs = [(p, *run) for p, held in sorted(self._held.items()) for run in self._runs(p, held)]
@@ -72,8 +74,9 @@ class Packer:
         for number in sorted(held):
             if number > len(lines):
                 break
-            joins = end and held[number] == held[end] and number - end <= 4
-            if not joins or any(map(str.strip, lines[end : number - 1])):
+            gap = number - end - 1
+            joins = end and held[number] == held[end] and gap <= 3
+            if not joins or (gap and any(map(str.strip, lines[end : number - 1]))):
                 if end:
                     yield start, end, held[end]
                 start = number

@@ -14,10 +14,10 @@ from moot.evidence.chunks import Chunk
 from moot.evidence.index import Index, Scores, top
 from moot.evidence.query import Query, key, queries
 from moot.evidence.references import (
-    IMPORT,
     MOST_NAMESAKES,
     SEEDS,
     References,
+    import_lines,
     imports,
     is_code_shaped,
     mentions,
@@ -56,7 +56,7 @@ def rank(
 ) -> Ranking:
     """`given` are texts to index whatever they hold. `lines` is the most in a chunk."""
     asked = queries(brief)
-    named = [_named_files(query, snapshot.paths()) for query in asked]
+    named = [named_files(query, snapshot.paths()) for query in asked]
     with closing(Index(lines)) as index:
         index.add(given.items())
         index.add(snapshot.unmasked(sorted({*shortlist(snapshot, asked)}.union(*named))))
@@ -74,7 +74,7 @@ def rank(
     return Ranking([_ordered(index.chunks, lane) for lane in lanes], by_file)
 
 
-def _named_files(query: Query, paths: Sequence[str]) -> list[str]:
+def named_files(query: Query, paths: Sequence[str]) -> list[str]:
     """By path, by file name, or as a dotted module."""
     found = []
     for name in (name for name in query.names if "." in name or "/" in name):
@@ -122,7 +122,7 @@ def _substance(chunk: Chunk) -> float:
     if len(chunk.text) > 400 * lines:
         return 0.1
     exported = chunk.text.count('",\n') if "__all__" in chunk.text else 0
-    listed = min((len(IMPORT.findall(chunk.text)) + exported) / lines, 1)
+    listed = min((len(import_lines(chunk.text)) + exported) / lines, 1)
     return (1 - 0.6 * listed) * (1.15 if chunk.has_values else min(0.6 + lines / 12, 1))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from posixpath import basename, splitext
 
 from moot.evidence import kinds
@@ -23,9 +24,9 @@ USE = 0.45
 SAME_FILE = 0.1
 IMPORTED = 0.08
 
-IMPORT = re.compile(
-    r"^[ \t]*(?:from|import|use|using|require\w*|#include|mod)\b.*|(?:from |require\()[\"'].*", re.M
-)
+# Two patterns that each start with a literal are several times faster than one that doesn't.
+_IMPORT = re.compile(r"\n[ \t]*+(?:from|import|use|using|require\w*|#include|mod)\b.*")
+_REQUIRE = re.compile(r"(?:from |require\()[\"'].*")
 _CODE_SHAPED = re.compile(r"_|.[A-Z]")
 
 
@@ -40,9 +41,16 @@ def mentions(chunk: Chunk) -> list[str]:
     return [name for name in identifiers(chunk.text) if name in code or is_code_shaped(name)]
 
 
+def import_lines(text: str) -> list[str]:
+    found = _IMPORT.findall(f"\n{text}")
+    if "from " in text or "require(" in text:
+        found += _REQUIRE.findall(_IMPORT.sub("", f"\n{text}"))
+    return found
+
+
 def imports(index: Index, path: str) -> list[str]:
     head = "\n".join(index.chunks[number].text for number in index.files[path][:6])
-    return identifiers(" ".join(IMPORT.findall(head)))
+    return identifiers(" ".join(import_lines(head)))
 
 
 class References:
@@ -53,6 +61,8 @@ class References:
         for path in index.files:
             self._by_stem[splitext(basename(path))[0]].append(path)
         self._known: dict[int, Scores] = {}
+        self._imported = cache(self._imported_by)
+        self._defined = cache(lambda name, path: list(self._definitions(name, path)))
 
     def spread(self, direct: Scores) -> Scores:
         """The scores after two steps from the best hits."""
@@ -92,11 +102,10 @@ class References:
 
     def _candidates(self, seed: int) -> Iterator[tuple[int, float]]:
         index, chunk = self.index, self.index.chunks[seed]
-        modules = (self._by_stem.get(name, ()) for name in imports(index, chunk.path))
-        imported = [path for paths in modules for path in paths[:MOST_NAMESAKES]]
+        imported = self._imported(chunk.path)
         yield from ((number, IMPORTED) for path in imported for number in index.files[path])
         for name in mentions(chunk):
-            yield from self._definitions(name, {chunk.path, *imported})
+            yield from self._defined(name, chunk.path)
         for name in chunk.defines[:12]:
             users = [n for n in index.users(name) if self._weights[index.chunks[n].path] == 1]
             if len(users) <= MOST_USERS:
@@ -107,13 +116,19 @@ class References:
             elif abs(number - seed) == 1:
                 yield number, NEIGHBOUR / 2
 
-    def _definitions(self, name: str, close: set[str]) -> Iterator[tuple[int, float]]:
+    def _imported_by(self, path: str) -> list[str]:
+        modules = (self._by_stem.get(name, ()) for name in imports(self.index, path))
+        return [path for paths in modules for path in paths[:MOST_NAMESAKES]]
+
+    def _definitions(self, name: str, path: str) -> Iterator[tuple[int, float]]:
         chunks = self.index.chunks
-        numbers = self.index.definers.get(key(name), [])
+        if not (numbers := self.index.definers.get(key(name))):
+            return
         if not is_code_shaped(name):
             numbers = [n for n in numbers if name in chunks[n].defines]
         numbers = [n for n in numbers if self._weights[chunks[n].path] > 0.4]
         if len(self._places(numbers)) > MOST_DEFINERS:
+            close = {path, *self._imported(path)}
             numbers = [n for n in numbers if chunks[n].path in close]
         places = self._places(numbers)
         sure = (1 if is_code_shaped(name) else 0.6) / max(len(places), 1) ** 0.5

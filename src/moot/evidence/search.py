@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from moot.evidence.globs import matcher
+from moot.evidence.globs import is_wild, matcher
 from moot.evidence.paths import leaves_root, normal_path
 from moot.evidence.types import Hit, Matches
 
@@ -17,7 +17,6 @@ MAX_HITS = 50
 MAX_LINE = 300
 MAX_PATTERN = 1_000
 MAX_REPEATS = 20_000
-MAX_WILDCARDS = 6
 SECONDS = 3.0
 SECONDS_PER_CHARACTER = 2e-7
 
@@ -107,8 +106,8 @@ def _refuse_unsafe(pattern: str) -> None:
 def _chosen(paths: Sequence[str], within: str, without: Sequence[str]) -> Sequence[str]:
     if leaves_root(within):
         return ()
-    if len(re.findall(r"\*+", within)) > MAX_WILDCARDS or len(within) > MAX_PATTERN:
-        raise ValueError(f"a glob has at most {MAX_WILDCARDS} wildcards")
+    if is_wild(within) or len(within) > MAX_PATTERN:
+        raise ValueError("its glob is too long or has too many wildcards")
     if glob := normal_path(within):
         paths = under(paths, glob)
     if without:

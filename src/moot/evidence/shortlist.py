@@ -12,9 +12,11 @@ from moot.evidence.query import Query
 from moot.evidence.snapshot import Snapshot
 
 INDEX_BYTES = 1_600_000
-FOLLOW_BYTES = 600_000
+"""A repository up to this size is indexed whole."""
+SHORTLIST_SHARE = 0.7
+FOLLOW_BYTES = 450_000
 SAMPLE_FILES = 200
-SCAN_BYTES = 1_200_000_000
+SCAN_BYTES = 900_000_000
 """Bytes times words: a larger repository is scanned for fewer words, the rarest."""
 FEWEST_WORDS = 8
 NEARBY_FILES = 1_500
@@ -46,7 +48,8 @@ def shortlist(snapshot: Snapshot, queries: Sequence[Query]) -> list[str]:
         )
 
     lists = [heapq.nlargest(600, found, key=lambda path: score(path, own)) for own in needles]
-    return _within((path for turn in zip(*lists, strict=True) for path in turn), sizes, INDEX_BYTES)
+    in_turns = (path for turn in zip(*lists, strict=True) for path in turn)
+    return _within(in_turns, sizes, int(INDEX_BYTES * SHORTLIST_SHARE))
 
 
 def definers(
@@ -69,7 +72,7 @@ def definers(
     held, sizes, room = {}, {}, FOLLOW_BYTES * 25
     for path, data in snapshot.contents([*called, *nearby]):
         held[path], sizes[path] = (
-            sorted(wanted.intersection(data.translate(letters).split())),
+            sorted(wanted.intersection(data.translate(letters, b"\0").split())),
             len(data),
         )
         if (room := room - len(data)) < 0:
