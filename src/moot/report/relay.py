@@ -20,10 +20,10 @@ PART_CHARACTERS = 26_000
 _WORTH_NAMING = 150
 
 
-def command() -> str:
-    """How another process calls this very moot, on these runs."""
+def command(*, absolute: bool = False) -> str:
+    """How another process calls this very moot, on these runs. `absolute` suits any PATH."""
     beside = shutil.which("moot", path=str(Path(sys.executable).parent))
-    on_path = shutil.which("moot")
+    on_path = None if absolute else shutil.which("moot")
     if on_path and (not beside or Path(on_path).resolve() == Path(beside).resolve()):
         words = ["moot"]
     else:
