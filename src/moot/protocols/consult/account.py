@@ -82,15 +82,15 @@ def _headline(say: Phrases, verdict: Verdict[ConsultDetail]) -> str:
     heard, chosen = len(detail.choices), Counter(c.option for c in detail.choices.values())
     if verdict.winner:
         return say.consensus.format(option=verdict.winner)
+    if len(chosen) == 1:
+        count = heard + len(detail.undefended)
+        return say.incomplete.format(heard=heard, count=count, option=min(chosen))
     if verdict.outcome == "hybrid":
         places = (
             say.suits.format(option=option, areas=say.listed(areas[:2]))
             for option, areas in detail.held.items()
         )
         return say.hybrid.format(places="; ".join(places))
-    if len(chosen) == 1:
-        count = heard + len(detail.undefended)
-        return say.incomplete.format(heard=heard, count=count, option=min(chosen))
     sides = (f"{n} {say.favours.format(option=option)}" for option, n in chosen.most_common())
     return say.divergence.format(sides=", ".join(sides))
 

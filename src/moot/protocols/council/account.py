@@ -249,13 +249,13 @@ def _grounds(detail: CouncilDetail, option: str) -> Grounds:
     """
     sound = [o for o in detail.opinions if o.choice and not failed(o.checks)]
     sound.sort(key=lambda opinion: not holds(opinion.checks))
+    backers = [opinion for opinion in sound if opinion.choice == option]
     rivals = [opinion for opinion in sound if opinion.choice != option]
     framings = [
         Point(label=f"{o.role.name} ({o.role.priority})", text=o.reason, checks=o.checks)
-        for o in sound
-        if o.choice == option
+        for o in backers
     ]
-    conceded = [Point(label=f"{o.role.name}, against {o.choice}", text=o.against) for o in rivals]
+    conceded = [Point(label=f"{o.role.name} on {o.choice}'s flaw", text=o.against) for o in rivals]
     own = [Point(label=o.role.name, text=o.against) for o in detail.opinions if o.choice == option]
     theirs = [
         Point(label=f"{o.role.name}, for {o.choice}", text=o.reason, checks=o.checks)
@@ -265,5 +265,5 @@ def _grounds(detail: CouncilDetail, option: str) -> Grounds:
         description=next((o.description for o in detail.new_options if o.name == option), ""),
         reasons=tuple(framings or conceded),
         against=(*own, *theirs),
-        reopen_if=tuple(o.reconsider_if for o in sound if o.choice == option and o.reconsider_if),
+        reopen_if=tuple(filter(None, dict.fromkeys(o.reconsider_if for o in backers))),
     )
