@@ -14,6 +14,7 @@ Status = Literal["stands", "unproven", "fails"]
 
 class PickTerms(Frozen):
     max_options: int = Field(4, ge=2, le=6)
+    rebut: bool = False
 
 
 class Claim(Frozen):
@@ -27,6 +28,7 @@ class Attack(Claim):
 
     target: str
     severity: Severity
+    rebuttal: Claim | None = None
 
 
 class Case(Frozen):
