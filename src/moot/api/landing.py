@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from moot.brief import Notice
 from moot.evidence.secrets import mask
+from moot.intake.review import parse_review
 from moot.protocols.debate.plan import plan_folder, plan_rows
 from moot.protocols.debate.types import Closing, DebateDetail, DebateTerms
 from moot.records import amend
@@ -23,7 +25,7 @@ COMMAND_SECONDS = 600
 
 
 def cited(folder: str) -> Link:
-    return Link(label=folder, path=f"{folder}/decision.md")
+    return Link(label="/".join(folder.split("/")[-2:]), path=f"{folder}/decision.md")
 
 
 @dataclass
@@ -57,14 +59,18 @@ class Landing:
         return closing if closing and closing.chosen == chosen else None
 
     def referred_to(self, decision: Decision) -> Decision:
-        """The record also names the plan, the debate's files and the rule."""
+        """The record also has the review's evidence and the rule, and links to the pages."""
         plan, closing = self.detail.plan_file, self._closing(decision.chosen)
         links = [Link(label="The plan", path=plan)] if plan else []
+        if review := re.sub(r":\d+$", "", self.terms.source):
+            links.append(Link(label="The review that raised it", path=review))
+        found = [f"- {said}" for item in parse_review(self.terms.item) for said in item.evidence]
         links.append(Link(label="The debate's decision", path=cited(self.folder).path))
         rule = [f"Design rule: {closing.design_rule}"] if closing and closing.design_rule else []
         return decision.model_copy(
             update={
                 "links": tuple(link for link in links if inside(self.root, link.path).is_file()),
+                "context": "\n".join(filter(None, [decision.context, *found])),
                 "notes": (*rule, *decision.notes),
                 "unsearched": (*decision.unsearched, *(f"/{page}" for page in self.pages)),
             }

@@ -255,7 +255,8 @@ class _Sitting:
     def _land(self, result: AnyResult) -> dict[str, Any]:
         account = result.account()
         if not (result.run and account and settled(result)):
-            return {"state": "yours", "reason": account.headline if account else result.reason}
+            reason = _TAGGED if result.brief.terms.user_decision else result.reason
+            return {"state": "yours", "reason": account.headline if account else reason}
         landed = accept(result.run, proposed=True, bundle=self.bundle, repo=self.setup["repo"])
         self.warnings += landed.warnings
         return {

@@ -16,7 +16,6 @@ from moot.records.style import Style
 AMENDED = "*Amended*"
 
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
-_ROW_END = re.compile(r"\s*(?:(?<!\\)\|)?\s*$")
 _RULES = re.compile(r"(?i)\W*(?:[\d.]+ )?(?:design )?rules\W*|reglas(?: de diseño)?")
 _BACKLOG = (
     "# Proposed backlog\n\n"
@@ -43,8 +42,18 @@ def with_note(text: str, path: str, line: int, note: str, decision: Link) -> str
         crowded = line < len(lines) and bool(lines[line].strip())
         lines[line:line] = ["", said, *[""] * crowded]
     else:
-        lines[line - 1] = _ROW_END.sub(lambda end: f" {said}{end[0]}", row, count=1)
+        lines[line - 1] = _in_a_cell(row, said)
     return "\n".join(lines)
+
+
+def _in_a_cell(row: str, note: str) -> str:
+    """The wordiest cell after the ID takes it. A tool may read a short one, such as a state."""
+    cells = re.split(r"(?<!\\)\|", row)
+    first = next(at for at, cell in enumerate(cells) if cell.strip())
+    at = max(range(first + 1, len(cells)), key=lambda at: len(cells[at].strip()), default=first)
+    words = cells[at].rstrip()
+    cells[at] = f"{words} {note}{cells[at][len(words) :]}"
+    return "|".join(cells)
 
 
 def _nested(blocks: Sequence[Block]) -> Iterator[Block]:

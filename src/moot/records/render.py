@@ -127,13 +127,21 @@ def _consequences(decision: Decision, out: Markdown) -> Iterator[str]:
 def _points(points: Sequence[Point], out: Markdown) -> str:
     items = [
         out.item(
-            out.text(f"{point.label}: {point.text}" if point.label else point.text),
+            out.text(_credited(point)),
             *filter(None, map(out.text, point.notes)),
             *(block for check in point.checks for block in _evidence(check, out)),
         )
         for point in points
     ]
     return ("\n\n" if any("\n" in item for item in items) else "\n").join(items)
+
+
+def _credited(point: Point) -> str:
+    if not point.label:
+        return point.text
+    return (
+        f"{point.text} – {point.label}" if "(" in point.label else f"{point.text} ({point.label})"
+    )
 
 
 def _evidence(check: Check, out: Markdown) -> Iterator[str]:

@@ -31,7 +31,7 @@ from moot.records.stamp import Quoted, Stamp, read_stamp, with_stamp
 from moot.records.status import with_status
 from moot.records.style import Style, learn, tool_style
 from moot.records.vocabulary import CLOSED, Status
-from moot.text import one_line, slug
+from moot.text import listing, one_line, slug
 
 SAMPLES = 12
 _DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
@@ -74,6 +74,7 @@ def plan_record(
     number = _next_number(records, pages)
     path = _free_path(root, place, style, decision, number)
     stamp = _stamp(decision, Code(root, pages), old)
+    decision = decision.model_copy(update={"reopen_if": (*decision.reopen_if, _watch(stamp))})
     record = Change(
         path=path,
         before=None,
@@ -151,7 +152,8 @@ def _samples(disk: Disk, records: Sequence[Record], pages: Sequence[str]) -> dic
 
 
 def _newline(root: Path, neighbours: Sequence[str]) -> str:
-    windows = sum(b"\r\n" in (root / path).read_bytes() for path in neighbours)
+    """Zero bytes are dropped for the sake of UTF-16."""
+    windows = sum(b"\r\n" in (root / p).read_bytes().replace(b"\0", b"") for p in neighbours)
     return "\r\n" if windows * 2 > len(neighbours) else "\n"
 
 
@@ -196,6 +198,17 @@ def _stamp(decision: Decision, code: Code, old: Link | None) -> Stamp:
         premises=tuple(p for p in premises if not (isinstance(p, Quoted) and p.path in linked)),
         rerun=decision.rerun,
     )
+
+
+def _watch(stamp: Stamp) -> str:
+    """The premises, in the last of the reasons to reopen."""
+    files = dict.fromkeys(f"`{p.path}`" for p in stamp.premises if isinstance(p, Quoted))
+    events = [f"the lines quoted from {listing(files, 'or')} have changed"] if files else []
+    if not all(isinstance(premise, Quoted) for premise in stamp.premises):
+        events.append("a search above has begun to match")
+    if not events:
+        return "Its context changes. It has no premise in the code for `moot adr check` to watch."
+    return f"`moot adr check` finds that {', or that '.join(events)}."
 
 
 def _link(disk: Disk, path: str, text: str | None = None) -> Link:
