@@ -95,7 +95,9 @@ def test_the_smallest_shift_of_a_weight_really_changes_the_result(arbitrate):
     assert (result.winner, shift.criterion, shift.to) == ("Redis", "cost_now", 20)
     assert (run(cost_now=19).winner, run(cost_now=20).winner) == ("Redis", shift.winner)
     assert section(result, "How fragile").points[0].text == (
-        "Moving the weight of cost_now from 10 to 20 leaves no winner. No single ruling changes it."
+        "Moving the weight of cost_now from 10 to 20 leaves no winner. "
+        "Had lead-1 given Redis 4 on fit, not 7, it would be deferred. "
+        "No change of one ruling alters the result."
     )
 
 
@@ -121,4 +123,4 @@ def test_a_deferral_names_the_ruling_that_would_give_a_winner(arbitrate):
         seats={"lead-2": rules("SQLite", must_defer=True)},
     )
     said = section(arbitrate(model), "How fragile").points[0].text
-    assert said.endswith("Had lead-2 found the evidence enough, SQLite would win.")
+    assert said.startswith("Had lead-2 found the evidence enough, SQLite would win.")

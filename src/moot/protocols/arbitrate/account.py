@@ -32,8 +32,8 @@ def account(
         *points("Why", list(_why(detail, winner))),
         *points("Why the others lost" if winner else "Where each stands", others),
         Section(title="Marks", block=_marks(detail, ranked)),
-        *points("Dissent", dissent[:_SHOWN]),
-        *points("Gaps in validation", gaps[:_SHOWN]),
+        *_first("Dissent", dissent),
+        *_first("Gaps in validation", gaps),
         *points("Next proof" if winner else "Cheapest test, for you to run", [test]),
         *points("How fragile", list(_fragility(detail))),
         *points("Withheld", list(_withheld(detail))),
@@ -55,6 +55,11 @@ def account(
         ),
         positions=dict(_positions(detail)),
     )
+
+
+def _first(title: str, made: Sequence[Point]) -> list[Section]:
+    cut = f" ({_SHOWN} of {len(made)})" if len(made) > _SHOWN else ""
+    return points(title + cut, made[:_SHOWN])
 
 
 def _ranked(detail: ArbitrateDetail) -> list[str]:
@@ -196,14 +201,16 @@ def _fragility(detail: ArbitrateDetail) -> Iterator[Point]:
     if detail.deferral == "unconfirmed":
         yield Point(text="With one ruling missing, no weight or ruling gives a winner.")
         return
-    by_weight = str(detail.weight_shift or "No change of one weight alters the result.")
-    by_ruling = "No single ruling changes it."
-    if detail.reversals:
-        first, more = detail.reversals[0], len(detail.reversals) - 1
-        then = f"{first.winner} would win" if first.winner else "it would be deferred"
-        others = f", and {plural(more, 'other ruling')} could change it too" if more else ""
-        by_ruling = f"Had {first.seat} {first.instead}, {then}{others}."
-    yield Point(text=f"{by_weight} {by_ruling}")
+    changes = {"weight": detail.weight_shift, "mark": detail.mark_shift, "ruling": detail.reversals}
+    said = [str(detail.weight_shift)] if detail.weight_shift else []
+    for change in filter(None, (*detail.reversals[:1], detail.mark_shift)):
+        then = f"{change.winner} would win" if change.winner else "it would be deferred"
+        said.append(f"Had {change.seat} {change.instead}, {then}.")
+    if more := len(detail.reversals[1:]):
+        said.append(f"{plural(more, 'other ruling')} could change it too.")
+    if firm := [kind for kind, change in changes.items() if not change]:
+        said.append(f"No change of one {listing(firm, 'or')} alters the result.")
+    yield Point(text=" ".join(said))
 
 
 def _withheld(detail: ArbitrateDetail) -> Iterator[Point]:
@@ -229,7 +236,7 @@ def _grounds(detail: ArbitrateDetail, name: str) -> Grounds:
         *([] if proposal.origin == "listed" else [Point(text=proposal.description)]),
         *[Point(label="the lead", text=ruling.reason) for ruling in chose][:1],
         *shown(backing or [e for e in detail.ledger if e.best.expert in backers]),
-        *(unwatched(breach_point(detail, breach)) for breach in rivals if breach.stands),
+        *(unwatched(breach_point(detail, b, named=True)) for b in rivals if b.stands),
     ]
     against = [
         *(breach_point(detail, breach) for breach in breaches(detail, name)),

@@ -123,6 +123,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
         averages=tally.averages(rulings, weights),
         deferral=deferral,
         weight_shift=smallest_shift(weights, lambda w: tally.result(rulings, w)[0]),
+        mark_shift=tally.smallest_remark(rulings, weights),
         reversals=tally.reversals(rulings, weights, ledger, conflicts),
     )
     blended = any(p.name == winner and p.origin == "synthesis" for p in proposals)

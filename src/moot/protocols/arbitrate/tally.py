@@ -11,6 +11,7 @@ from moot.protocols.arbitrate.types import (
     Entry,
     Reversal,
     Ruling,
+    Score,
 )
 from moot.protocols.weighing import Weights, total
 
@@ -74,6 +75,30 @@ def averages(rulings: Sequence[Ruling], weights: Weights) -> dict[str, float]:
     }
 
 
+def _winner_if(rulings: Sequence[Ruling], old: Ruling, new: Ruling, weights: Weights) -> str | None:
+    return result([new if ruling is old else ruling for ruling in rulings], weights)[0]
+
+
+def smallest_remark(rulings: Sequence[Ruling], weights: Weights) -> Reversal | None:
+    """The smallest change of one mark, in one ruling, that changes the result."""
+    now = result(rulings, weights)[0]
+    trials = sorted(
+        (abs(to - mark), at, name, criterion, to)
+        for at, ruling in enumerate(rulings)
+        for name, score in ruling.scores.items()
+        for criterion, mark in score.marks.items()
+        for to in range(11)
+    )
+    for _, at, name, criterion, to in trials:
+        ruling, marks = rulings[at], rulings[at].scores[name].marks
+        scores = ruling.scores | {name: Score(marks=marks | {criterion: to})}
+        then = _winner_if(rulings, ruling, ruling.model_copy(update={"scores": scores}), weights)
+        if then != now:
+            instead = f"given {name} {to} on {criterion}, not {marks[criterion]}"
+            return Reversal(seat=ruling.seat, instead=instead, winner=then)
+    return None
+
+
 def reversals(
     rulings: Sequence[Ruling],
     weights: Weights,
@@ -84,8 +109,7 @@ def reversals(
     now, found = result(rulings, weights)[0], []
     for ruling in rulings:
         for instead, other in _otherwise(ruling, ledger, conflicts):
-            then = result([other if r is ruling else r for r in rulings], weights)[0]
-            if then != now:
+            if (then := _winner_if(rulings, ruling, other, weights)) != now:
                 found.append(Reversal(seat=ruling.seat, instead=instead, winner=then))
     return tuple(dict.fromkeys(found))
 

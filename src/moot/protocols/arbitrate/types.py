@@ -215,4 +215,5 @@ class ArbitrateDetail(Frozen):
     averages: dict[str, float]
     deferral: Deferral | None
     weight_shift: Shift | None
+    mark_shift: Reversal | None
     reversals: tuple[Reversal, ...]

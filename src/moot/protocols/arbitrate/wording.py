@@ -57,13 +57,15 @@ def breaches(detail: ArbitrateDetail, proposal: str) -> list[Breach]:
     return list(found.values())
 
 
-def breach_point(detail: ArbitrateDetail, breach: Breach) -> Point:
+def breach_point(detail: ArbitrateDetail, breach: Breach, *, named: bool = False) -> Point:
+    """With `named`, the proposal is the subject of the sentence, and not its label."""
     shown = (c for e in entries(detail, breach.claims) if e.best.proved for c in e.best.checks)
-    verb = "Breaks" if breach.stands else "May break"
+    verb = "breaks" if breach.stands else "may break"
+    opening = f"{breach.proposal} {verb}" if named else verb.capitalize()
     constraint = detail.contract.constraints[breach.constraint].rstrip(".")
     return Point(
-        label=breach.proposal,
-        text=f"{verb} “{constraint}”. {breach.reason}",
+        label="" if named else breach.proposal,
+        text=f"{opening} “{constraint}”. {breach.reason}",
         tone="bad" if breach.stands else "doubt",
         checks=tuple(dict.fromkeys((*breach.checks, *shown))),
     )
