@@ -71,6 +71,17 @@ JWT or sessions? We have three servers. | JWT | sessions
 Python 3.11 or 3.12? | Python 3.11 | 3.12
 Would you recommend Terraform or Pulumi? | Terraform | Pulumi
 Should we use Redis or not? | use Redis
+Should the worker poll the table or subscribe to events? | poll the table | subscribe to events
+Is it worth moving to FastAPI, or should we stay on Flask? | moving to FastAPI | stay on Flask
+We're deciding between Auth0, Clerk and our own | Auth0 | Clerk | our own
+Either Kafka or Pulsar, which one should we pick? | Kafka | Pulsar
+Would Postgres or SQLite be a better fit for a desktop app? | Postgres | SQLite
+How should we paginate, with cursors or offsets? | cursors | offsets
+Should we use SQLite, or is Postgres worth it? | SQLite | Postgres
+Can we get away with SQLite or do we need Postgres? | SQLite | Postgres
+Tailwind v. CSS modules | Tailwind | CSS modules
+Help me pick: Poetry, PDM, Hatch | Poetry | PDM | Hatch
+Redis, Valkey, Memcached? | Redis | Valkey | Memcached
 Redis o Memcached | Redis | Memcached
 ¿Redis o Memcached para la caché de sesiones? | Redis | Memcached
 ¿MySQL u Oracle? | MySQL | Oracle
@@ -103,6 +114,8 @@ Should we use Redis?
 What is the Big O of this sort?
 How should we deliver events to billing?
 Add a cache and a queue
+Monorepo: yes or no?
+Thanks, that works
 ¿Qué es un ORM?
 ¿Por qué falla en Linux o en Windows?
 ¿Cómo configuro Redis?
@@ -132,6 +145,7 @@ def test_code_holds_no_separator():
     ("text", "question"),
     [
         ("Redis vs Memcached", "Which option should we choose?"),
+        ("Should we use SQLite, or is Postgres worth it?", "Which option should we choose?"),
         ("Redis or Memcached for sessions?", "Which option should we choose for sessions?"),
         ("Should we use A1 or B2 here?", "Which option should we choose here?"),
         ("Where should sessions live: Redis or Postgres?", "Where should sessions live?"),

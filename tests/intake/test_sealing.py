@@ -62,6 +62,8 @@ STATEMENTS = [
     "Since {} is installed already, I would pick it.",
     "{} is simpler, so I prefer it.",
     "My gut says {}.",
+    "I'm 80% sure it's {}.",
+    "Yo tiraría por {}.",
     "We prefer {}.",
     "{} is clearly the best choice.",
     "{} seems better.",

@@ -29,7 +29,8 @@ _ROLES = {
 _RECORD_ROLES = {"context": "feature", "drivers": "feature", "options": "options"}
 _LABEL = re.compile(r"[*_:]{0,2}([^\W\d_][\w' ]{2,30})(?:[*_]{0,2}:[*_]{0,2}(?: +|$)|\*\*$)")
 _ARGUES = re.compile(
-    r"\W*(?:(?:good|bad|neutral),? because|(?:pros?|cons?|(?:dis)?advantages?|drawbacks)\W*(?::|$))",
+    r"\W*(?:(?:good|bad|neutral),? because"
+    r"|(?:pros?|cons?|(?:dis)?advantages?|drawbacks)\W*(?::|$))",
     re.I,
 )
 _COMMENT = re.compile(r"<!--[^<>]*-->")

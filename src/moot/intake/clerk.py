@@ -73,7 +73,7 @@ def clerk_for(draft: Brief[Any], *, reword: bool, find_options: bool, turn_away:
 
 
 def tidied(draft: Brief[Any], clerk: Clerk, reply: Tidied) -> tuple[Brief[Any], Changes]:
-    """The clerk can strike sentences from the feature, never add to it, and cannot touch a constraint."""
+    """The clerk may strike sentences from the feature. It cannot add one, or touch a constraint."""
     new = {
         name: Option(name=one_line(wording.name), description=wording.description)
         for name, wording in reply.options.items()

@@ -30,7 +30,7 @@ SURE = re.compile(
     r"|^\W*(?:recommendation|recommended|preferred|verdict|chosen|recomendacion|recomendad[oa])"
     rf"(?: {_CHOICE})?(?:\W{{0,3}}:|\W*$)"
     r"|\b(?:me|nos) (?:inclin|decant)\w+|\b(?:recomiendo|recomendaria|recomendamos|elegiria)\b"
-    r"|\b(?:estoy|estamos) (?:inclin|a favor)|\b(?:me quedo|me quedaria|iria) (?:con|por)\b"
+    r"|\b(?:estoy|estamos) (?:inclin|a favor)|\b(?:me quedo|me quedaria|iria|tiraria) (?:con|por)\b"
     rf"|\b(?:mi|nuestra|nuestro) {_VISTA}(?: es| seria|:|\W*$)"
     rf"|\bplan actual(?: es|:){_SCHEDULE}"
 )
@@ -43,6 +43,8 @@ LIKELY = re.compile(
     r"|favou?r(?:s|ed|ite)|lean(?:s|ing)|pushing for|push(?:es|ed) for|vote[sd] for|insists"
     r"|argue[sd] for|advocate[sd]|wants|likes|loves|thinks|front-?runner|no-brainer|way to go)\b"
     rf"|\b{_WHOSE} (?:\w+ )?(?:{_VIEW}|idea|plan|money)\b|\bthe plan(?: is|:)|\bplan is\b"
+    r"|^\W*(?:probably|thinking|maybe|quizas?|probablemente)(?: \S+){1,2}(?:$|, but )"
+    rf"|{_I}{_AM} (?!not )(?:\S+ )?(?:sure|convinced) (?:it'?s|it is|about|on|we should)\b"
     r"|\blet'?s (?:just )?(?:go|use|pick|stick|choose)|^\W*(?:just )?go with\b|\bim[h]?o\b|\+1\b"
     r"|\b(?:we|you) should (?:\w+ )?(?:use|go|pick|choose|adopt|stick)\b|\bin my (?:opinion|view)"
     r"|(?:\b(?:is|are|seems?|looks?|feels?|sounds?|be)|'s) (?:\w+ ){0,3}(?:best|better|obvious"

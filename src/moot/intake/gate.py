@@ -43,7 +43,8 @@ _SETTLED = re.compile(
 _DOUBT = re.compile(r"\b(?:but|doubt|reconsider|revisit|wrong|unless|once|if|pero|dud\w+)\b")
 _FAULT = re.compile(
     r"\W*(?:(?:why|por que) .{0,120}\b(?:fail\w*|crash\w*|hang\w*|leak\w*|broken|flaky|slow|errors?"
-    r"|tim(?:e|es|ing) out|falla\w*|lent[oa])\b|debug\b|diagnose\b|what(?:'s| is) (?:causing|wrong))"
+    r"|tim(?:e|es|ing) out|falla\w*|lent[oa])\b|debug\b|diagnose\b"
+    r"|what(?:'s| is) (?:causing|wrong))"
 )
 _WRITING = re.compile(
     r"\W*(?:please |help me )?(?:write|draft|co-?write|proofread|redacta|escribe)\b(?! path| ahead)"

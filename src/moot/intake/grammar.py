@@ -4,7 +4,7 @@ import re
 
 from moot.brief import Language
 
-_OR = r"or|vs\.?|v/s|versus|instead of|rather than|(?:is )?better than"
+_OR = r"or|vs\.?|v\.|v/s|versus|instead of|rather than|(?:is )?better than"
 SEPARATOR: dict[Language, re.Pattern[str]] = {
     "en": re.compile(rf",? (?:{_OR}) "),
     "es": re.compile(rf",? (?:{_OR}|o bien|o|u|frente a|en (?:lugar|vez) de|(?:es )?mejor que) "),
@@ -19,8 +19,15 @@ PAIRING = re.compile(
     r"|^(?:between|entre) |\b(?:options|candidates|opciones) (?:are|son) "
 )
 PAIRED = re.compile(r",? (?:and|y|e|with|to|against|con) ")
+COMMA = re.compile(", ")
+# Commas alone make a list only after a word of choosing, or between three bare names.
+COMMA_LIST = re.compile(
+    r"\b(?:pick|choose|decide|which|options|elegir|cual|opciones)\b[^:,]{0,60}: (?=[^:]*, )"
+    r"|^(?=[^ ,]+(?:, [^ ,]+){2,}(?: for | para |$))"
+)
 IDIOM = re.compile(
     r"\bor (?:more|less|fewer|later|earlier|newer|older|higher|lower|so|else|two)\b(?! [a-z]{6})"
+    r"|(?<=\d )or (?:more|less|fewer|later|newer|higher)\b"
     r"|(?<=whether )or not|\bo (?:mas|menos|sea)\b|\bbig o\b|\b(?:logical|bitwise|exclusive) or\b"
 )
 DELIMITER = re.compile(r"[:;?] | [-–—]{1,2} |—")
@@ -34,16 +41,18 @@ _WE = r"(?:we|i|you|one|they)"
 _ASK = (
     rf"(?:(?:should|shall|do|would|can|could|must) {_WE}(?: rather| just| really| better)?"
     r"|(?:is it|would it be) (?:better|best|wiser|safer|ok) to|does it make (?:more )?sense to"
-    rf"|better to|(?:i'm |i am |we're )?(?:not sure|unsure|wondering|deciding|decide|can't decide)"
+    rf"|better to|is it worth"
+    r"|(?:i'm |i am |we're )?(?:not sure|unsure|wondering|deciding|decide|can't decide)"
     rf" (?:whether|if) (?:to|{_WE} should)|whether to|(?:nos |me )?conviene(?: mas)?"
     r"|deberia(?:mos)?|debo|debemos|es mejor|seria mejor|mejor|vale la pena|no se si|hay que)"
 )
 _USE = (
-    r"(?:use|using|choose|pick|go with|go for|adopt|prefer|recommend|select|usar|usamos|uso"
-    r"|utilizar|utilizamos|elegir|elegimos|elijo|escoger|adoptar|recomiendas)"
+    r"(?:use|using|choose|pick|go with|go for|adopt|prefer|recommend|select|need|get away with"
+    r"|usar|usamos|uso|utilizar|utilizamos|elegir|elegimos|elijo|escoger|adoptar|recomiendas)"
 )
 _WHICH = (
-    r"(?:(?:which|what)(?: one| option)?(?:'s| is| would be) (?:the )?(?:better|best)(?: choice| option)?"
+    r"(?:(?:which|what)(?: one| option)?(?:'s| is| would be) (?:the )?(?:better|best)"
+    r"(?: choice| option)?"
     rf"|(?:which|what)(?: one)? (?:(?:should|do|would) {_WE}|to) {_USE}|which(?: one)?(?=\s*$)"
     rf"|(?:cual|que) (?:es|seria) (?:la |lo |el )?mejor(?: opcion)?"
     rf"|(?:cual|que) (?:me |nos )?(?:conviene(?: usar)?|{_USE})|thoughts on|what about)"
@@ -51,9 +60,13 @@ _WHICH = (
 USE = re.compile(_USE)
 MODAL = re.compile(rf"{_FILLER}{_ASK} ")
 ASKS_AGAIN = re.compile(rf"(?:{_ASK}|just|maybe|rather|simply|quizas?) ")
+WORTH = re.compile(r"(?:is|would) (.+?)(?: be)? (?:worth it|enough|overkill|better|fine)")
+PROPOSES = re.compile(
+    rf"{_FILLER}{_ASK} (?:{_USE}|keep|(?:switch|move|migrate) to|(?:stay|stick) (?:on|with)) "
+)
 LEAD_IN = re.compile(
     rf"{_FILLER}(?:{_WHICH}(?: (?!for |para |in |en |to |when )|$)"
-    r"|(?:is|are|would|es)(?= (?!it |there |this |that |the |mejor )) )"
+    r"|(?:is|are|would|es)(?= (?!(?:it|there|this|that|the|mejor|you|we|i) )) )"
 )
 PLAIN = re.compile(
     rf"{_FILLER}(?:{_WHICH} |(?:{_ASK} )?(?:{_USE} )?|(?:is|are|would|es) )(?:either )?"
@@ -72,12 +85,14 @@ CONTEXT = re.compile(
 SUBJECT = re.compile(
     r"(?:should|shall|must|can|could|will|is|are|we|i|the|our|an?|el|la|los|las|debe|deben)\b"
 )
+ARTICLE = re.compile(r"(?:the|our|an?|el|la|los|las) ")
 FINITE = re.compile(
     r"\b(?:is|are|was|were|has|fails?|failed|crash(?:es|ed)|hangs|returns|throws|breaks|runs|works"
     r"|doesn't|don't|falla|esta|estan|tiene)\b"
 )
 VERB = re.compile(
-    rf"(?<!\S)(?<!the )(?<!our )(?<!\ba )(?:{_USE}|keep|move|migrate|switch|stay|stick|rewrite|write"
+    rf"(?<!\S)(?<!the )(?<!our )(?<!\ba )(?:{_USE}|keep|move|migrate|switch|stay|stick|rewrite"
+    r"|write|subscribe|publish|listen|fetch|skip|parse|download"
     r"|refactor|patch|build|buy|store|put|run|deploy|host|add|drop|remove|delete|split|merge|leave"
     r"|make|create|return|raise|throw|send|poll|push|pull|upgrade|wait|pin|vendor|fork|wrap|extend"
     r"|replace|ship|retry|fail|embed|inline|extract|expose|hide|support|implement|roll|generate"
@@ -97,15 +112,17 @@ PREPOSITION = re.compile(
 )
 TAIL = re.compile(
     r" (?:for|when|given|if|because|since|now that|so that|considering|assuming|before|after"
-    r"|better|best|faster|the (?:better|best|right)|para|cuando|si|porque|dado|ya que|mejor)\b(?!-)"
+    r"|between|(?:be )?(?:the |a )?(?:better|best)|faster|(?:be )?the right"
+    r"|para|cuando|si|porque|dado|ya que|mejor)\b(?!-)"
 )
 SHORT_TAIL = re.compile(
-    r" (?:in|on|as(?! a service| code)|with|to|at|under|across|here|these days|today|en|como|con)"
-    r"(?= |$)"
+    r" (?:in|on(?! rails| prem| demand)|as(?! a service| code)|with|to|at|under|across|here"
+    r"|these days|today|en|como|con)(?= |$)"
 )
 COMPARED = re.compile(
     r"[ ,:;–—-]*(?:which(?: one)?(?: is| should (?:we|i) \w+)?|cual es)? ?"
     r"(?:be )?(?:(?:the |a )?(?:better|best|right)(?: choice| option| fit)?|mejor)\b"
-    r"|[ ,:;–—-]*(?:which(?: one)?|thoughts|cual)$"
+    r"|[ ,:;–—-]*(?:which(?: one)?(?: (?:should|do|would) (?:we|i|you) \w+)?|thoughts|cual)$"
+    r"| (?:be )?(?:worth it|enough|overkill|fine)$"
 )
-NO_OPTION = re.compile(r"not|no|what|something else|otra cosa|que")
+NO_OPTION = re.compile(r"yes|si|not|no|what|something else|otra cosa|que")

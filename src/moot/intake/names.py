@@ -142,9 +142,12 @@ class Names:
 
     def sorted_in(self, text: str) -> str:
         """With each list of options in alphabetical order, so that it shows no preference."""
+        # People shorten names: "Postgres and Mongo" lists PostgreSQL and MongoDB.
+        short = (w for w in dict.fromkeys(words(text)) if w not in self._telling)
+        known = Names([*self.all, *filter(self._by_word, short)])
         pieces, done = [], 0
-        for start, end in self.runs(text):
-            spans = [m.span() for m in re.finditer(self._pattern, shadow(text[start:end]))]
+        for start, end in known.runs(text):
+            spans = [m.span() for m in re.finditer(known._pattern, shadow(text[start:end]))]
             ordered = sorted((text[start + a : start + b] for a, b in spans), key=shadow)
             for (a, b), name in zip(spans, ordered, strict=True):
                 pieces += [text[done : start + a], name]

@@ -16,6 +16,11 @@ _ITEM = re.compile(
 )
 _BULLET = re.compile(rf"(?P<indent> {{0,8}})(?:[-*+•] +|(?={_SIGN} ))")
 _INLINE = re.compile(r"(?<!\S)(?:\*\*)?(?:\(?([A-Ha-h1-9])\)|(?:Option|Opci[oó]n) ([A-H1-9]):)[ *]")
+# A terminal menu, as coding agents draw it: its cursor, and the entries that it always ends with.
+_CURSOR = re.compile(r"^[❯›] (?=\d\. )", re.M)
+_MENU = re.compile(r"^ {0,8}\d\. (?:type something|chat about this|other)\.?$", re.I | re.M)
+_TABLE = re.compile(r"^\|.*\n\|[-:| ]+\n(?:\|.*(?:\n|\Z)){2,}", re.M)
+_COLUMN = re.compile(r"\W*(?:option|choice|alternativ[ae]|approach|opcion|enfoque)s?\W*")
 _OFFERS = re.compile(
     r"\b(?:options?|choices?|alternatives?|approaches|ways|candidates|paths|either|which"
     r"|opciones|alternativas|enfoques|formas|cual)\b"
@@ -138,9 +143,34 @@ def _paragraphs(lines: list[str]) -> int:
     return next((n for n in range(8) if len(_body(lines, n)) == len(lines)), 8)
 
 
+def _only_announces(sentence: str) -> bool:
+    low = shadow(sentence).strip()
+    heading = low.rstrip("*").endswith(":") or (low[:1] in "#*" and len(low.split()) < 4)
+    return heading and bool(_OFFERS.search(low)) and len(low.split()) <= 7
+
+
+def _untabled(table: re.Match[str]) -> str:
+    """A table with an option in each row, as a numbered list of options."""
+    header, _, *rows = (
+        [cell.strip() for cell in line.strip().strip("|").split("|")]
+        for line in table[0].strip().split("\n")
+    )
+    if len(rows) > 9 or not any(_COLUMN.fullmatch(shadow(cell)) for cell in header[:2]):
+        return table[0]
+    lines = []
+    for number, row in enumerate(rows, 1):
+        cells = [(title, cell) for title, cell in zip(header, row, strict=False) if cell]
+        if len(cells) > 1 and cells[0][1].strip("*().") in (str(number), chr(64 + number)):
+            cells.pop(0)
+        notes = [f"{title}: {cell}" if len(header) > 2 else cell for title, cell in cells[1:]]
+        name = cells[0][1] if cells else ""
+        lines.append(f"Option {number}: {name}{': ' if notes else ''}{'; '.join(notes)}\n")
+    return "".join(lines)
+
+
 def parse_pasted(text: str, *, sure: bool = False) -> Pasted | None:
     """`sure` takes only a list that is lettered or announced as options."""
-    lines = _unfolded(text).split("\n")
+    lines = _unfolded(_TABLE.sub(_untabled, _MENU.sub("", _CURSOR.sub("  ", text)))).split("\n")
     hidden = FENCE.sub(lambda match: "\n" * match[0].count("\n"), "\n".join(lines)).split("\n")
     run = _offered(hidden, sure=sure)
     if not run:
@@ -152,13 +182,13 @@ def parse_pasted(text: str, *, sure: bool = False) -> Pasted | None:
         for item, body in zip(run, bodies, strict=True)
     )
     before = sentences("\n".join(lines[: run[0].line]).strip())
-    if before and before[-1].rstrip("*").endswith(":") and _OFFERS.search(shadow(before[-1])):
-        if len(before[-1].split()) <= 7:
-            before.pop()
+    before = [sentence for sentence in before if not _CHATTER.match(shadow(sentence))]
+    if before and _only_announces(before[-1]):
+        before.pop()
     after = "\n".join(lines[run[-1].line + 1 + len(bodies[-1]) :]).strip()
     said = [s for s in [*before, *sentences(f"\n\n{after}")] if not _CHATTER.match(shadow(s))]
     asked = next((s for s in said if s.rstrip("*").endswith("?")), "")
-    if not asked and len(before) == 1 and before[0] in said:
+    if not asked and len(before) == 1:
         asked = before[0]
     if asked:
         said.remove(asked)

@@ -16,6 +16,7 @@ _ADJECTIVES = re.compile(
 _PHRASES = re.compile(r"([,;:.!](?:\s+|$)|\s[-–—]{1,2}\s|—|\n)")
 _TAG = re.compile(rf"\W*{cues.TAG}\W*")
 _REASONED = re.compile(rf"\W*(?:{cues.TAG}) (?:because|since|as|porque|ya que) ")
+_OPEN_ENDED = re.compile(rf"\s*an? {_WORD}{cues.PRAISE}")
 _PREDICATE = re.compile(r"\b(?:is|are|es|son|be|it's) $")
 
 
@@ -31,6 +32,8 @@ def without_verdicts(text: str, shared: Collection[str] = ()) -> tuple[str, list
     for phrase, after in zip(parts[::2], [*parts[1::2], ""], strict=True):
         low = shadow(phrase)
         verdict = cues.VERDICT.fullmatch(low) and not praise_in(low) & set(shared)
+        # "an elegant, battle-tested store" goes on after its comma.
+        verdict = verdict and not (after[:1] == "," and _OPEN_ENDED.fullmatch(low))
         if verdict or _TAG.fullmatch(low) or _REASONED.match(low):
             gone.append(phrase.strip())
             if kept and kept[-1][:1] not in ".:" and after[:1] in ".":

@@ -17,7 +17,7 @@ FENCE = re.compile(r"^[ \t]{0,8}(```|~~~).*?(?:^[ \t]{0,8}\1[`~]*|\Z)", re.M | r
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 _END = re.compile(r"[.?!…][\"')*]{0,3}(?=\s)|\n")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:vs|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I
+    r"(?:\b(?:vs?|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I
 )
 _WRAPPED = re.compile(r"[ \t]*(?:(?P<lower>[a-zà-ÿ](?![.)] ))|(?!I\b|My |We |The )[\w`(\[])")
 _ENGLISH = frozenset(

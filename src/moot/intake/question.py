@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from moot.brief import Language
 from moot.intake import grammar
+from moot.intake.lists import first_separator, items_of, list_start, trimmed
 from moot.intake.names import Names
 from moot.intake.prose import capital, language_of, sentences, shadow, stretches, unbulleted, words
 
@@ -72,6 +73,22 @@ def parse_question(text: str, known: Names | None = None) -> Parsed:
     )
 
 
+def put_forward(text: str, known: Names) -> tuple[str, str] | None:
+    """For "Should we use Redis here?" beside other options: the neutral question, and Redis."""
+    first, *others = sentences(text) or [""]
+    asked, named = _bare(first), known.mentioned(first)
+    lead = grammar.PROPOSES.match(shadow(asked))
+    if not lead or len(named) != 1 or len(known.all) < 2:
+        return None
+    if not shadow(asked).startswith(shadow(named[0]), lead.end()):
+        return None
+    tail = asked[lead.end() + len(named[0]) :]
+    if tail and not (grammar.TAIL.match(shadow(tail)) or grammar.SHORT_TAIL.match(shadow(tail))):
+        return None
+    neutral = _asked(Choice("", (named[0],), tail.strip()), language_of(text) or "en")
+    return neutral + "".join(others), named[0]
+
+
 def _unquoted(item: str) -> str:
     wrapped = len(item) > 2 and item[0] == item[-1] and item[0] in "\"'`"
     return item[1:-1] if wrapped and item[0] not in item[1:-1] else item
@@ -95,23 +112,19 @@ def _choice(sentence: str, language: Language) -> Choice | None:
     # What is quoted or bracketed is one word, and an idiom's "or" separates nothing.
     low = _ATOM.sub(lambda match: "_" * len(match[0]), shadow(text))
     low = grammar.IDIOM.sub(lambda match: "_" * len(match[0]), low)
-    pair = grammar.PAIRING.search(low)
-    separator = grammar.SEPARATOR[language]
-    first = separator.search(low)
-    if pair and (not first or first.start() > pair.end()) and not grammar.OPEN.match(low):
-        separator = first and separator or grammar.PAIRED
-        first = separator.search(low, pair.end())
-    if not first:
+    first = first_separator(low, language)
+    start = list_start(low, first.start()) if first else None
+    if not first or start is None:
         return None
-    start = _list_start(low, first.start())
-    if start is None:
+    asks = "?" in sentence or grammar.INVERTED.match(low, start) or grammar.MODAL.match(low, start)
+    if not asks and grammar.FINITE.search(low, start, first.start()):
         return None
     stop = grammar.STOP.search(low, first.end())
     end = stop.start() if stop else len(low)
-    spans = _items(low, start, end, separator)
+    spans = items_of(low, start, end, first.re)
     if len(spans) < 2:
         return None
-    spans = _trimmed(low, spans)
+    spans = trimmed(low, spans)
     items = tuple(text[a:b].strip() for a, b in spans)
     if not all(words(item) for item in items) or any(len(item.split()) > 14 for item in items):
         return None
@@ -120,98 +133,6 @@ def _choice(sentence: str, language: Language) -> Choice | None:
         return None
     real = tuple(item for item in items if not grammar.NO_OPTION.fullmatch(shadow(item)))
     return Choice(head, real, text[spans[-1][1] :].strip()) if real else None
-
-
-def _list_start(low: str, separator: int) -> int | None:
-    """Where the clause that holds the list begins, after its lead-in. None if it holds no choice."""
-    start = 0
-    for mark in grammar.DELIMITER.finditer(low, 0, separator + 1):
-        start = mark.end()
-    while (comma := low.find(", ", start, separator)) >= 0:
-        clause = low[start:comma]
-        lead = grammar.LEAD_IN.match(clause)
-        rest = clause[lead.end() :] if lead else clause
-        asks_next = grammar.LEAD_IN.match(low, comma + 2) or grammar.MODAL.match(low, comma + 2)
-        if rest.strip() and not grammar.CONTEXT.match(rest.strip()) and not asks_next:
-            break
-        start = comma + 2
-    if start > separator:
-        return None
-    if pair := grammar.PAIRING.search(low, start, separator):
-        return pair.end()
-    if lead := grammar.LEAD_IN.match(low, start, separator + 1):
-        return lead.end()
-    return None if grammar.OPEN.match(low, start) else start
-
-
-def _items(low: str, start: int, end: int, separator: re.Pattern[str]) -> list[tuple[int, int]]:
-    """The spans between separators, and between the commas before the last separator."""
-    found = list(separator.finditer(low, max(start - 1, 0), end))
-    if not found or found[0].start() < start:
-        return []
-    cuts = [match.span() for match in found]
-    commas = re.compile(", ").finditer(low, start, found[-1].start())
-    cuts += [m.span() for m in commas if not any(a <= m.start() < b for a, b in cuts)]
-    cuts.sort()
-    if (comma := low.find(", ", cuts[-1][1], end)) >= 0:
-        end = comma
-    return list(zip([start, *(b for _, b in cuts)], [*(a for a, _ in cuts), end], strict=True))
-
-
-def _trimmed(low: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Without the words before the first option and after the last that belong to them all."""
-    (start, stop), *rest = spans
-    rest = [(m.end() if (m := grammar.ASKS_AGAIN.match(low, a, b)) else a, b) for a, b in rest]
-    modal = grammar.MODAL.match(low, start, stop + 1)
-    start = modal.end() if modal else start
-    verbs = [grammar.VERB.match(low, a, b) for a, b in [(start, stop), *rest]]
-    actions = all(verbs) or bool(grammar.NO_OPTION.fullmatch(low[slice(*rest[-1])]))
-    if actions and len({verb[0] for verb in verbs if verb}) == 1 and all(verbs):
-        # "use X or use Y"
-        if all(
-            verb and grammar.USE.fullmatch(verb[0]) and verb.end() < verb.endpos for verb in verbs
-        ):
-            actions = False
-            rest = [(v.end() + 1, b) for v, (_, b) in zip(verbs[1:], rest, strict=True) if v]
-    if not actions and (modal or verbs[0] or grammar.SUBJECT.match(low, start)):
-        start, rest = _after_shared_words(low, start, stop, rest)
-    last, end = rest[-1]
-    others = {word for a, b in [(start, stop), *rest[:-1]] for word in low[a:b].split()}
-    for pattern in (grammar.TAIL,) if actions else (grammar.TAIL, grammar.SHORT_TAIL):
-        for tail in pattern.finditer(low, last, end):
-            if tail[0].strip() not in others:
-                end = tail.start()
-                break
-            others.discard(tail[0].strip())
-    return [(start, stop), *rest[:-1], (last, end)]
-
-
-def _after_shared_words(
-    low: str, start: int, stop: int, rest: list[tuple[int, int]]
-) -> tuple[int, list[tuple[int, int]]]:
-    """In "store sessions in Redis or in Postgres", the options start after each "in"."""
-    if again := grammar.PREPOSITION.match(low, *rest[-1]):
-        same = list(re.compile(rf"\b{again[0]}").finditer(low, start, stop))
-        if same:
-            cut = [(a + len(again[0]) * low.startswith(again[0], a), b) for a, b in rest]
-            return same[-1].end(), cut
-        if other := list(grammar.PREPOSITION.finditer(low, start, stop)):
-            return other[-1].start(), rest
-    verb = next((v for v in grammar.VERB.finditer(low, start, stop) if v.end() < stop), None)
-    if verb and grammar.USE.fullmatch(verb[0]):
-        return verb.end() + 1, rest
-    bounds = [match.end() for match in grammar.PREPOSITION.finditer(low, start, stop)]
-    if bounds:
-        return bounds[-1], rest
-    if verb:
-        start = verb.end() + 1
-    elif not grammar.SUBJECT.match(low, start):
-        return start, rest
-    # "deploy the service weekly or daily": the first option is as long as the next one.
-    following = grammar.TAIL.split(low[slice(*rest[0])])[0].split()
-    own = [word.start() for word in re.compile(r"\S+").finditer(low, start, stop)]
-    determined = grammar.SUBJECT.match(low, start) and not grammar.SUBJECT.match(low, rest[0][0])
-    return (own[-len(following)] if determined and 0 < len(following) < len(own) else start), rest
 
 
 def _asked(choice: Choice, language: Language) -> str:
@@ -234,7 +155,8 @@ def _asked(choice: Choice, language: Language) -> str:
     elif grammar.PLAIN.fullmatch(low) or not clause:
         core = ""
     elif grammar.INVERTED.match(low) and not spanish:
-        core = f"{which} {clause[0].lower()}{clause[1:]}"
+        acts = grammar.VERB.match(shadow(choice.items[0])) and not grammar.VERB.search(low)
+        core = f"{which} {clause[0].lower()}{clause[1:]}{' choose' if acts else ''}"
     else:
         core = f"{clause} {which}"
     if not core:

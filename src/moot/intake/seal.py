@@ -11,19 +11,24 @@ _SIGNS = re.compile(
     r"(?:[⭐🌟★☆✓✔✅☑👍👈👉🏆🥇❤]|:star:|:white_check_mark:|\(\*\)|(?<!\S)\[[xX]\])+"
 )
 _BLANKS = re.compile(r"(?<!\S)\[ \]|[☐❌✗✘👎]")
-_BOLD = re.compile(r"(?<![\w*])(\*\*\*?)(?=[^\s*])([^*\n]{1,300})(?<![\s(])\1(?!\w)")
+_BOLD = re.compile(r"(?<![\w*/])(\*\*\*?)(?=[^\s*])([^*\n]{1,300})(?<![\s(])\1(?!\w)")
 _ITALIC = re.compile(
-    r"(?<![\w*`])(\*|__(?=[A-Z])|_(?=[A-Z(]))([^\s*_][^*_\n]{0,200})(?<!\s)\1(?![\w*])"
+    r"(?<![\w*`/])(\*|__(?=[A-Z])|_(?=[A-Z(]))([^\s*_][^*_\n]{0,200})(?<!\s)\1(?![\w*])"
 )
 _STAR = re.compile(r"(?<![\w*`./-])\*?([A-Z]\w*[a-z]\w*|[A-Z]{3,})\*(?=[\s,?:.]|$)")
 _BRACKETS = re.compile(r"(?<![\w\]])[(\[]([^()\[\]\n]{1,200})[)\]](?!\()|\(([^()\n]{1,40})\)")
-_ARROW = re.compile(rf"(?:<-{{1,2}}|←|⬅) ?(?:{cues.TAG}|this one|esta)(?!\w)")
+_CODE = re.compile(r"`[^`\n]{1,300}`")
+_AKIN = re.compile(r"\b\w{1,40}-(?:compatible|like|style)\b", re.I)
+# With no bracket to close it, "for sessions" belongs to the question and not to the tag.
+_ARROW = re.compile(
+    rf"(?:<-{{1,2}}|←|⬅) ?(?:{cues.TAG.replace('by|for', 'by')}|this one|esta)(?!\w)"
+)
 _TAG = re.compile(rf"\W*{cues.TAG}\W*")
 _REASONED_TAG = re.compile(rf"\W*{cues.TAG}(?::| [-–—]| because| since| as| porque) ")
 _CLAUSE = re.compile(
     r"(?:[,;]| [-–—]{1,2})\s+(?:(?:and|but|so|though|although|y|pero|asi que|aunque)\s+)?|—"
-    r"|(?<=\w)\s(?:but|so|pero|asi que|and(?= i\b| we\b)|(?=because|since|although|porque|ya que))\s?"
-    r"(?<=\s)"
+    r"|(?<=\w)\s(?:but|so|pero|asi que|and(?= i\b| we\b)"
+    r"|(?=because|since|although|porque|ya que))\s?(?<=\s)"
 )
 _REASON = re.compile(r"(?:because|since|given(?: that)?|as|porque|ya que|como|dado que)\s")
 _BACK = re.compile(r"\b(?:it|its|they|them|their|this one|that one|which|ell[oa]|sus?|esta|ese)\b")
@@ -60,7 +65,7 @@ class Seal:
             return False
         if owner and re.search(r"\b(?:i|my|our|me|mi|yo|this(?: one)?|it|lo|esta|esto)\b", low):
             return not cues.REQUIRED.search(low) and bool(cues.PERSONAL.search(low))
-        named = not self.names.all or bool(self.names.mentioned(clause))
+        named = not self.names.all or bool(self.names.mentioned(_AKIN.sub("", clause)))
         return named and not cues.REQUIRED.search(_REASON.split(low)[0])
 
     def marks(self, text: str, owner: str = "") -> str:
@@ -68,8 +73,8 @@ class Seal:
         bold = [m[2] for m in _BOLD.finditer(text) if m[2] in self.names.all]
         if len(set(bold)) == 1 and not owner:
             self.note(f"**{bold[0]}**", bold[0])
-        text = _ITALIC.sub(r"\2", _BOLD.sub(r"\2", text))
-        text = _STAR.sub(r"\1(*)", text)
+        for emphasis, plain in ((_BOLD, r"\2"), (_ITALIC, r"\2"), (_STAR, r"\1(*)")):
+            text = _outside_code(emphasis, plain, text)
         text = _cut(text, [(*m.span(), "") for m in _BLANKS.finditer(text)])
         for find in (_signs, self._tags):
             cuts = find(text, owner)
@@ -130,7 +135,7 @@ class Seal:
             else:
                 left = self._clauses(body, owner)
             after_leaning = left != body
-            heading = "#" in lead or len(body.split()) < 3 and not self.names.mentioned(body)
+            heading = "#" in lead or (len(body.split()) < 3 and not self.names.mentioned(body))
             opens_block = after_leaning and not left and (body.endswith(":") or heading)
             opens_block = opens_block and not reason and not owner and body[-1] not in ".!"
             if left or not body:
@@ -204,6 +209,11 @@ class Seal:
             return True
         apart = re.search(r";|\b(?:but|pero|and we)\b", f"{links[at]}{low[:3]}")
         return bool(apart) and not _BACK.search(low) and not self.names.mentioned(clause)
+
+
+def _outside_code(pattern: re.Pattern[str], instead: str, text: str) -> str:
+    code = {at for span in _CODE.finditer(text) for at in range(*span.span())}
+    return pattern.sub(lambda m: m[0] if m.start() in code else m.expand(instead), text)
 
 
 def _signs(text: str, _owner: str) -> list[tuple[int, int, str]]:

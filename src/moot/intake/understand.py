@@ -12,7 +12,7 @@ from moot.intake.names import Names
 from moot.intake.options import sealed_options, split_option, unlabelled
 from moot.intake.pasted import parse_pasted
 from moot.intake.prose import language_of, tidy
-from moot.intake.question import DEFAULT, parse_question
+from moot.intake.question import DEFAULT, parse_question, put_forward
 from moot.intake.request import Draft, Request, Understood
 from moot.intake.seal import Seal
 from moot.text import fold, listing, one_line
@@ -44,6 +44,9 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
     options, seal = sealed_options(found.options, found.labels)
     limits.check_distinct(options)
     question = _without_list(seal.prose(found.question), seal.names)
+    if forward := put_forward(question, seal.names):
+        seal.note(question, forward[1])
+        question = forward[0]
     parts = (seal.prose(text) for text in (tidy(merged.feature), found.prose))
     feature = _neutral("\n\n".join(filter(None, parts)), seal.names)
     constraints = tuple(
@@ -72,7 +75,7 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
 
 
 def _merged(request: Request, draft: Draft, protocol: str) -> Request:
-    """Lists from flags add to the file's. Anything else, and an option of the same name, replaces."""
+    """Lists from flags add to the file's. Others, and an option of the same name, replace."""
     return Request(
         question=request.question.strip() or draft.question,
         options=_joined(draft.options, request.options),
