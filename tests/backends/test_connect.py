@@ -29,6 +29,7 @@ def to(tmp_path):
         ("x", {"base_url": "http://localhost:port"}, "not an http"),
         ("x", {"base_url": "http://me:hunter2@localhost"}, "password"),
         ("openai:x", {"api_key_env": "sk-hunter2"}, "not the key"),
+        ("openai:x", {"api_key_env": "gsk_hunter2Hunter2hunter2Hunter2"}, "not the key"),
     ],
 )
 def test_a_bad_spec_gets_one_line_with_no_secret(to, spec, options, words):

@@ -23,12 +23,13 @@ def completed(choice: Choice) -> Choice:
         # Another model on the same server keeps the address. A new address never gets the old key.
         url, old_key = now.address(model)
         key = key or old_key
-    if model.startswith("local:") and model != "local:":
+    prefix, _, name = model.partition(":")
+    if prefix in ("local", "relay") and not choice.base_url:
         url = key = None
-        if isinstance(source := source_of(model.removeprefix("local:").strip()), Path):
-            model = f"local:{source}"
-    elif model in ("local", "relay") and not choice.base_url:
-        url = key = None
+        if prefix == "local" and name.strip():
+            source = source_of(name.strip())
+            # A relative path would mean another file in every other folder.
+            model = f"local:{source}" if isinstance(source, Path) else model
     choice = Choice(model=model, base_url=url, api_key_env=key)
     backends_for(validated(Models, choice.model_dump(), "init"), {}, Progress())
     return choice

@@ -25,6 +25,7 @@ from moot.settings import Models, Settings, user_file
 
 SECONDS = 120
 _PRICED_TOKENS = 10_000
+_SMALL = "It is small, or has a small context. Reports will call its results weak evidence."
 _FORM = Form({"colours": ("red", "green", "blue")})
 _READ = Tool(
     name="read",
@@ -99,9 +100,10 @@ async def _tried(backend: Backend, models: Models) -> list[Finding]:
         return [Finding(check="model", status="failed", message=message)]
     finally:
         await backend.close()
+    notes = [notice.message for notice in found.notices] + [_SMALL] * found.small
     return [
         Finding(check="model", status="ok", message=f"{traits.name} answered"),
-        *(Finding(check="model", status="note", message=n.message) for n in traits.notices),
+        *(Finding(check="model", status="note", message=note) for note in notes),
         _schema(response),
         _tools(traits, response),
         _context(traits, models),

@@ -63,7 +63,8 @@ def connect(
 
 def _checked_variable(name: str) -> str:
     # Not echoed: the likeliest mistake is to give the key itself.
-    if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name):
+    like_a_key = name not in os.environ and re.search(r"(?=[^_]*[a-z])[^_]{20}", name)
+    if like_a_key or not re.fullmatch(r"[A-Za-z_]\w{0,63}", name):
         raise InputError("api_key_env takes the name of an environment variable, not the key.")
     return name
 

@@ -1,1 +1,1 @@
-"""A short test of a model as a judge. `trial` asks, `score` counts, and `cards` keeps the result."""
+"""A short test of a model as a judge: `trial` asks, `score` counts, `cards` keeps the result."""
