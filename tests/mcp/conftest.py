@@ -1,7 +1,6 @@
 import asyncio
 import os
 import re
-import sys
 from contextlib import asynccontextmanager
 
 import pytest
@@ -49,14 +48,14 @@ def asked(make_repo):
 
 @pytest.fixture
 def connect():
-    """To a server in this process, or with `process` to `moot mcp` over its standard streams."""
+    """To a server in this process, or to the command `process` over its standard streams."""
 
     @asynccontextmanager
     async def connected(process=None):
         jobs = Jobs()
         server = build(jobs)
-        if process is not None:
-            command, *args = process or (sys.executable, "-m", "moot", "mcp")
+        if process:
+            command, *args = process
             server = StdioServerParameters(command=command, args=args, env=dict(os.environ))
         async with Client(server) as client:
             yield Host(client)

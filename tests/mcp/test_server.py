@@ -86,7 +86,7 @@ async def test_a_run_outlives_a_killed_server_and_pays_for_nothing_twice(
         os.kill(int(pid.read_text()), getattr(signal, "SIGKILL", signal.SIGTERM))
     paid = len(not_judging(model))
     model.go.set()
-    async with connect(process=()) as host:
+    async with connect((sys.executable, "-m", "moot", "mcp")) as host:
         assert run in await host.call("show")
         assert f'moot_resume with run="{run}"' in await host.call("wait", run=run)
         assert "has finished" in await host.call("resume", run=run)
@@ -190,6 +190,17 @@ async def test_with_no_model_named_the_hosts_agents_fill_the_seats(connect, aske
     assert not re.search("(?i)leaning|def enqueue|scripted sentence", "\n".join(told))
 
 
+@pytest.mark.parametrize("protocol", NAMES)
+@run_async
+async def test_every_protocol_reaches_its_own_seats(connect, asked, protocol):
+    async with connect() as host:
+        run = await host.start(**asked, protocol=protocol)
+        await host.call("wait", run=run)
+        await sit(host, run, "clerk")
+        seat = re.search(r'seat="(.+?)"', await host.call("resume", run=run))[1]
+        assert seat != "clerk" and "moot_answer" in await host.call("seat", run=run, seat=seat)
+
+
 @run_async
 async def test_a_seat_reads_the_snapshot_repairs_and_answers_once(connect, asked):
     async with connect() as host:
@@ -286,3 +297,14 @@ def test_standard_output_holds_only_the_protocol(asked):
     assert [json.loads(line)["id"] for line in lines] == [1, 2]
     assert "waits for 1 seat" in lines[1]
     assert (rest, errors.count("noise"), server.returncode) == ("", 2, 0)
+
+
+def test_the_server_ends_when_told_to_though_its_input_is_open():
+    command, pipe = [sys.executable, "-m", "moot", "mcp"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as server:
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True
+        )
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.terminate()
+        assert server.wait(30) == 0

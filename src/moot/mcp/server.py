@@ -1,5 +1,8 @@
 """The tools' definitions, and the server that offers them."""
 
+import asyncio
+import os
+import signal
 import sys
 from contextlib import redirect_stdout
 from importlib.metadata import version
@@ -102,9 +105,22 @@ def build(jobs: Jobs) -> Server[Any]:
     )
 
 
+def _leave_on_signals(jobs: Jobs) -> None:
+    loop = asyncio.get_running_loop()
+
+    async def leave() -> None:
+        await jobs.stop(patience=_LAST_WORDS)
+        # An orderly exit would wait for the thread that reads standard input.
+        os._exit(0)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: asyncio.run_coroutine_threadsafe(leave(), loop))
+
+
 async def serve() -> None:
     jobs = Jobs()
     server = build(jobs)
+    _leave_on_signals(jobs)
     async with stdio_server() as (incoming, outgoing):
         try:
             # The SDK diverts the descriptor, but a buffered print would reach it at exit.

@@ -54,7 +54,8 @@ def _report(result: AnyResult, run: str) -> str:
         in_parts(terminal.plain(result))[0],
         "",
         f"For all of it: {call('show', run)}",
-        f"Only once the user has decided, this command records it: {command()} accept {run}",
+        "Only once the user has decided, this command records it: "
+        f"{command(absolute=True)} accept {run}",
     ]
     return "\n".join(lines)
 
@@ -64,12 +65,13 @@ def _orders(result: AnyResult, run: str) -> str:
         return f"No seat of run {run} is waiting. Next: {call('resume', run)}"
     lines = [
         f"Run {run} waits for {plural(len(result.waiting), 'seat')}. Start one fresh subagent for "
-        "each, all at once, with none of this conversation. Tell it its line and nothing else:",
+        "each, all at once, with none of this conversation: never a fork (in Codex, set "
+        'fork_turns="none"). Tell it its line and nothing else:',
         "",
         *(f"  Call {call('seat', run, seat=seat)} and do as it says." for seat in result.waiting),
         "",
-        f"For a subagent with a shell but not these tools: Run `{command()} seat {run} SEAT` and "
-        "do as it says.",
+        "For a subagent with a shell but not these tools: "
+        f"Run `{command(absolute=True)} seat {run} SEAT` and do as it says.",
         "Never fill a seat yourself. With no subagents, give the user these lines for new chats.",
         "If one ends without answering, call moot_answer with its seat and `fail`.",
         f"When all have ended: {call('resume', run)}",
