@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.api import archive, relay
 from moot.errors import InputError, MootError
 from moot.testing import Fault, Scripted, call
 from tests.support.arbitrate import (
@@ -155,3 +157,28 @@ def test_a_search_that_is_empty_only_because_its_match_was_withheld_fails(arbitr
     proved = [entry.best.text for entry in result.detail.ledger if entry.best.proved]
     assert proved == ["There is no replica."]
     assert moot.verify(result.run) == result
+
+
+def test_a_file_that_changes_while_a_hosts_expert_sits_breaks_the_contract(arbitrate, repo):
+    result, host = arbitrate("relay", slots=1), contested()
+
+    async def fill():
+        for request in await relay.waiting(result.run):
+            if request.seat == "expert-operator":
+                (repo / "store.py").write_text("SESSIONS = {}\n")
+            await relay.answer(result.run, request.seat, (await host.complete(request)).text)
+
+    for _ in range(8):
+        asyncio.run(fill())
+        result = moot.resume(result.run)
+    assert result.winner == "SQLite"
+    assert result.account().alerts == (
+        "Against the contract, store.py changed while operator sat.",
+    )
+
+
+def test_a_bundle_of_a_run_with_a_clerk_and_no_options_verifies(arbitrate, tmp_path):
+    result = arbitrate(contested(), clerk=True, withhold=["operator:ops/"])
+    bundle = tmp_path / "run.moot.json"
+    bundle.write_text(archive.export(result.run))
+    assert (result.seats[0].seat, moot.verify(bundle).detail) == ("clerk", result.detail)

@@ -101,7 +101,7 @@ def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
     waves = f", in {len(detail.waves)} waves for want of slots," if len(detail.waves) > 1 else ""
     examined = sum(conflict.examined for conflict in detail.conflicts)
     crossed = plural(examined, "conflict") if examined else "no conflict"
-    agreed = "chose the same in opposite orders" if verdict.winner else "made no choice"
+    agreed = "chose the same in opposite orders" if verdict.winner else "settled on no proposal"
     return (
         f"{plural(len(detail.submissions), 'blind expert')}{waves} made "
         f"{plural(len(detail.ledger), 'claim')}, {crossed} went to cross-examination, "
