@@ -6,6 +6,7 @@ import pytest
 
 from moot.errors import InputError, Stopped
 from moot.evidence import files
+from moot.evidence.exhibits import load_exhibits
 from moot.evidence.snapshot import Snapshot, SnapshotState
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01" + bytes(range(256))
@@ -181,13 +182,17 @@ SAVED = {
     "utf-16 with no mark": (TEXT + "# plain\n" * 40).encode("utf-16-le"),
     "windows-1252": TEXT.encode("cp1252"),
     "crlf": TEXT.replace("\n", "\r\n").encode(),
+    "decomposed accents": TEXT.replace("é", "e\u0301").encode(),
+    "colour codes": TEXT.replace("10", "\x1b[32m10\x1b[0m").encode(),
     "cr": TEXT.replace("\n", "\r").encode(),
 }
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_a_file_reads_the_same_however_it_was_saved(snapshot_of, form):
-    snapshot = snapshot_of({"a.py": SAVED[form]})
+def test_a_file_reads_the_same_however_it_was_saved(make_folder, form):
+    root = make_folder({"a.py": SAVED[form]})
+    snapshot = Snapshot.take(root)
+    assert load_exhibits([root / "a.py"])[0][0].text == snapshot.text("a.py")
     assert snapshot.text("a.py").startswith(TEXT)
     assert [hit.line for hit in snapshot.search("Café|= 10$").hits] == [1, 2]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moot.errors import InputError
+from moot.evidence.files import as_seen
 from moot.evidence.globs import matcher
 from moot.evidence.paths import normal_path
 from moot.evidence.search import MAX_HITS, search
@@ -27,9 +28,8 @@ def load_exhibits(paths: Sequence[Path]) -> tuple[tuple[Exhibit, ...], tuple[Cut
         elif any(is_secret_file(p.as_posix()) for p in (path, path.resolve())):
             cuts.append(Cut(path=name, reason="left out: its name says that it holds secrets"))
         else:
-            exhibits.append(
-                Exhibit(path=name, text=mask(decode_input(data, f"The exhibit {path}")))
-            )
+            text = as_seen(decode_input(data, f"The exhibit {path}"))
+            exhibits.append(Exhibit(path=name, text=mask(text)))
     return tuple(exhibits), tuple(cuts)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import posixpath
 import stat
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from moot.errors import InputError
 from moot.evidence import git
 from moot.evidence.globs import is_wild
 from moot.evidence.secrets import is_secret_file
-from moot.text import decode, one_line
+from moot.text import decode, one_line, printable
 
 MAX_FILE_BYTES = 1_000_000
 MAX_FILES = 250_000
@@ -37,6 +38,11 @@ def digest(data: bytes, algorithm: str) -> str:
     hasher = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
     hasher.update(data)
     return hasher.hexdigest()
+
+
+def as_seen(text: str) -> str:
+    """Accents composed and colour codes gone: a quote or search finds what a reader sees."""
+    return unicodedata.normalize("NFC", printable(text) if "\x1b" in text else text)
 
 
 def read(path: str) -> bytes:

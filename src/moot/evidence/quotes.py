@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
+from unicodedata import normalize
 
 # Matching whole tokens keeps `x = 1` out of `max = 10` and `= 0` out of `!= 0`. A string of
 # spaces is a token, so that " " is not "". Scripts without spaces go by the character.
@@ -18,7 +19,7 @@ _PROSE = re.compile(r"[^\W\d]\w*[,.]? +[^\W\d]")
 
 def locate(quote: str, text: str, near: int | None = None) -> tuple[int, int] | None:
     """First and last line, from 1, of the match nearest to the line `near`, or the first match."""
-    said, lines = quote.strip().split("\n"), text.split("\n")
+    said, lines = (normalize("NFC", words).split("\n") for words in (quote.strip(), text))
     places = set(_places([said], lines))
     comments = _comments(lines)
     if comments:

@@ -93,7 +93,7 @@ class Snapshot:
     def unmasked(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Texts with their secrets still in them: for ranking, never for showing."""
         for path, data in self.contents(paths):
-            yield path, without_links(decode(data) or "", path, self.state.hide)
+            yield path, without_links(files.as_seen(decode(data) or ""), path, self.state.hide)
 
     def contents(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """The bytes of visible files, as they were."""
