@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from math import nan
+from math import inf, nan
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,8 @@ class Clock:
 
     def __init__(self, variants: dict[str, Variant], minutes: float) -> None:
         self._variants = variants
-        self._end = time.monotonic() + minutes * 60
+        self._seconds = minutes * 60
+        self._end = inf
         self._begun: set[str] = set()
 
     async def start_task(self, task: Any, samples: list[Sample], epochs: int) -> str:
@@ -32,7 +33,8 @@ class Clock:
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         case = self._variants[str(id)].case.id
-        if time.monotonic() < self._end:
+        self._end = min(self._end, time.monotonic() + self._seconds)
+        if not self._begun or time.monotonic() < self._end:
             self._begun.add(case)
         return None if case in self._begun else EarlyStop(id=id, epoch=epoch, reason="time is up")
 

@@ -139,3 +139,11 @@ def test_the_order_is_fixed_and_deals_round_the_code_bases():
 
 def test_wilson_interval():
     assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+def test_the_other_protocols_run_and_leave_the_checkout_alone(advance, tmp_path, monkeypatch):
+    monkeypatch.setenv("MOOT_BENCH_CACHE", str(tmp_path / "cache"))
+    arms = ["debate", "council", "consult", "arbitrate"]
+    bench = advance(Scripted(), [f"{arm}:plain" for arm in arms], [ORIGINAL])
+    assert [row.arm for row in bench.rows if row.seats] == arms
+    assert [path.name for path in (tmp_path / "tree0").iterdir()] == ["queue.py"]
