@@ -35,7 +35,7 @@ def reply_to(schema):
     if "scores" in fields:
         marks = {"SQLite": {"marks": {"*": 9}}, "Postgres": {"marks": {"*": 4}}}
         return filled(schema, {"scores": marks})
-    if "question" in fields:
+    if "options" in fields:
         options = {name: {"name": name} for name in fields["options"]["properties"]}
         return filled(schema, {"question": "Which database holds the queue?", "options": options})
     return filled(schema)
