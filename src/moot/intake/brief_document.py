@@ -33,6 +33,7 @@ _ARGUES = re.compile(
     r"|(?:pros?|cons?|(?:dis)?advantages?|drawbacks)\W*(?::|$))",
     re.I,
 )
+_TYPED_BULLET = re.compile(r"^( {0,8})[•◦▪·][ \t]+", re.M)
 _COMMENT = re.compile(r"<!--[^<>]*-->")
 
 
@@ -46,7 +47,7 @@ class _Part:
 
 
 def read_document(text: str, path: Path) -> Draft:
-    text = tidy(_COMMENT.sub("", text)) + "\n"
+    text = _TYPED_BULLET.sub(r"\1- ", tidy(_COMMENT.sub("", text))) + "\n"
     document = outline(text, path.suffix)
     parts = list(_parts(document))
     record = parse_record(text, path.name) if _is_record(document, parts) else None

@@ -89,6 +89,10 @@ def _table(data: dict[str, Any], key: str, path: Path) -> dict[str, Any]:
 
 def _options(value: object, path: Path) -> tuple[str | Option, ...]:
     if isinstance(value, dict):
+        for key in sorted(value.keys() & {*_TEXTS, *_LISTS}):
+            raise InputError(
+                f'In the brief {path}, "{key}" is under [options]. Move it above the first table.'
+            )
         value = [
             {"name": name, **(entry if isinstance(entry, dict) else {"description": entry})}
             for name, entry in value.items()
