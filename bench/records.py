@@ -1,4 +1,6 @@
-"""Times the whole of `moot adr check` on 200 records in a generated repository of 10,000 files.
+"""Scores the reader on labelled records, if --labelled names their folder.
+
+Times the whole of `moot adr check` on 200 records in a generated repository of 10,000 files.
 
 Each record has two quotes and a search. In the second case a tenth of the quoted files have been
 renamed and a tenth edited. Run: python -m bench.records
@@ -6,6 +8,7 @@ renamed and a tenth edited. Run: python -m bench.records
 
 import argparse
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -19,6 +22,7 @@ from moot.evidence.types import Absence, Check, Quote
 from moot.protocols.account import Point
 from moot.records.code import Code
 from moot.records.decision import Decision
+from moot.records.folder import load_records
 from moot.records.premises import premises_of
 from moot.records.render import render
 from moot.records.stamp import Stamp, with_stamp
@@ -96,7 +100,7 @@ def disturb(root: Path) -> int:
 
 
 def measure(case: str, root: Path, stale: int, runs: int) -> float:
-    seconds = []
+    seconds, before = [], os.times()
     for _ in range(runs):
         began = time.perf_counter()
         done = subprocess.run(COMMAND, cwd=root, capture_output=True, check=False)
@@ -105,15 +109,40 @@ def measure(case: str, root: Path, stale: int, runs: int) -> float:
         if found.get("premises") != RECORDS * 3 or len(found["stale"]) != stale:
             sys.exit(f"{case}: the check gave a wrong result. {done.stderr.decode()}")
     median = statistics.median(seconds)
-    print(f"{case}: median {median:.2f} s, from {min(seconds):.2f} to {max(seconds):.2f} s")
+    # Wall time means little on a busy machine. Windows reports no CPU time for a child.
+    cpu = (sum(os.times()[2:4]) - sum(before[2:4])) / runs
+    spread = f"from {min(seconds):.2f} to {max(seconds):.2f} s"
+    print(f"{case}: median {median:.2f} s, {spread}; mean CPU time {cpu:.2f} s")
     return median
+
+
+def score_reader(folder: Path) -> None:
+    """The folder holds projects, and `expected.jsonl` with a line for each of their records."""
+    lines = (folder / "expected.jsonl").read_text("utf-8").splitlines()
+    labels = [json.loads(line) for line in lines]
+    read = {
+        (repo, r.path): [r.number, r.title, r.status, len(r.options) or None, r.chosen]
+        for repo in {label["repo"] for label in labels}
+        for r in load_records(folder / repo)[0]
+    }
+    right = 0
+    for label in labels:
+        expected = [label[key] for key in ("number", "title", "status", "option_count", "chosen")]
+        found = read.get((label["repo"], label["path"]))
+        right += found == expected
+        if found != expected:
+            print(f"{label['repo']}/{label['path']}: read {found}, labelled {expected}")
+    print(f"{right} of {len(labels)} records are right in every field; {len(read)} were found")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--limit", type=float, default=2.0, help="fail above this many seconds")
+    parser.add_argument("--labelled", type=Path, metavar="DIR")
     arguments = parser.parse_args()
+    if arguments.labelled:
+        score_reader(arguments.labelled)
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         write_code(root)

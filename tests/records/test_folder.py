@@ -31,6 +31,11 @@ def test_the_folder_is_found(make_repo, folder, more):
     assert titles(make_repo({f"{folder}/0001-a.md": record("A"), **more})) == ["A"]
 
 
+def test_records_at_the_top_are_known_by_their_names(make_repo):
+    assert titles(make_repo({"adr-001-a.md": record("A"), "README.md": record("No")})) == ["A"]
+    assert titles(make_repo({"01-install.md": record("No")}, "guide")) == []
+
+
 def test_templates_indexes_and_guides_are_not_records(make_repo):
     names = ["template", "0000-template", "adr-template", "README", "index", "0002-template-engine"]
     files = {f"adr/{name}.md": record(name) for name in names}

@@ -100,3 +100,19 @@ def test_any_text_is_read_alike_with_a_mark_and_crlf_or_refused(text, suffix):
         return
     assert record.chosen is None or record.chosen < len(record.options)
     assert parse_record("\ufeff" + text.replace("\n", "\r\n"), f"t.{suffix}") == record
+
+
+@pytest.mark.parametrize(
+    ("outcome", "chosen"),
+    [
+        ("Chosen Option `(2)`. Problems with `(1)` are above.", 1),
+        ("Selected option 2) as option 1) does not scale.", 1),
+        ("Choose 2) as it does most of 1).", 1),
+        ("We will opt for the second option. The first option is slow.", 1),
+        ("1. Nothing is settled yet.", None),
+    ],
+)
+def test_an_option_is_chosen_by_its_place(outcome, chosen):
+    options = "### Files\n\n### Pros:\n\n### Tables\n\n### Cons:\n"
+    record = parse_record(f"# T\n\n## Options\n\n{options}\n## Decision\n\n{outcome}\n", "a.md")
+    assert (len(record.options), record.chosen) == (2, chosen)

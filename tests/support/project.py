@@ -65,7 +65,7 @@ def picking(option, claim="There is one writer, so a file is enough.", **traits)
 
 
 def debate_turn(request):
-    """Storage ends in a concession, retries in a ruling, and anything else in a bare concession."""
+    """Storage ends in a concession and retries in a ruling. The rest end with nothing to land."""
     asked = request.prompt
     if "Where do queued jobs live?" in asked:
         if request.seat.endswith("-1"):

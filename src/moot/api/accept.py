@@ -78,7 +78,8 @@ def accept(
         if landing and is_new:
             changes += landing.changes(record, decision.chosen, list(_debates(changes[1:])))
         if bundle and not inside(root, bundle_path(record)).exists():
-            changes.append(Change(path=bundle_path(record), before=None, after=archive.export(run)))
+            whole = archive.export(stored.header.id if stored.folder else run)
+            changes.append(Change(path=bundle_path(record), before=None, after=whole))
         if not dry_run:
             apply(root, changes)
     notices = [*(landing.notices if landing else ()), *_unrecorded(changes[0], choice)]

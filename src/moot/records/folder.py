@@ -21,6 +21,7 @@ _FOLDER = re.compile(r"adrs?|(?:architect\w+[-_ ])?decisions?(?:[-_ ](?:records|
 _PARENT = re.compile(r"docs?|documentation|architecture|design|dev\w*|source|src|\.github", re.I)
 _INDEX = re.compile(r"_?(?:index|readme|toc|summary|contributing|changelog|license)(?:\.\w+)?")
 _TEMPLATE = re.compile(r"[\W\d_xn]*(?:(?:m?adr|decision|record)[\W\d_xn]*)*template(?:[\W_].*)?")
+_NAMED_ADR = re.compile(r"adr[-_]?\d", re.I)
 _LOG4BRAINS = re.compile(r"""^[ \t]*adrFolder:[ \t]*["']?([^"'#\n]+)""", re.MULTILINE)
 
 
@@ -112,6 +113,8 @@ def find_folder(tree: Tree, setting: str | None = None) -> Folder:
         except InputError as error:
             notices.append(Notice(code="records-folder", message=error.message))
     usual = [place for place in _usual_places(tree, "", depth=4) if not _is_code(tree, place)]
+    if not usual and any(map(_NAMED_ADR.match, record_paths(tree, ""))):
+        usual = [""]
     best = max(usual, key=lambda place: len(record_paths(tree, place)), default=DEFAULT_FOLDER)
     return Folder(best, notices=tuple(notices))
 

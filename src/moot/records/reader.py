@@ -187,7 +187,7 @@ def _options(document: Outline) -> tuple[Option, ...]:
         section
         for parent in (listed, details)
         for section in (parent.sections if parent else ())
-        if not role_of(section.title) and not _ARGUMENT.fullmatch(section.title)
+        if not role_of(section.title) and not _ARGUMENT.fullmatch(section.title.rstrip(":*_ "))
     ]
     described = [_headed_option(document, section) for section in headed]
     if not listed or not listed.items:

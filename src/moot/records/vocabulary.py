@@ -34,7 +34,7 @@ _ROLES: dict[Role, str] = {
     r"|.* considered options|alternatives considered"
     r"|(?:options?|solutions) (?:considered|evaluated)|options|opciones(?: consideradas)?)",
     "outcome": r"(?:the |final |proposed )?decisions?(?: outcomes?| made| and \w+)?|outcome"
-    r"|chosen (?:option|solution)|resolution|proposal|resultado(?: de la decision)?",
+    r"|(?:chosen|preferred) (?:option|solution)|resolution|proposal|resultado(?: de la decision)?",
     "context": r"(?:context|background|problem|contexto)\b.*|issue|motivation",
     "consequences": r"consequences?|implications|consecuencias",
     "links": r"links|more information|references|enlaces|mas informacion|referencias",

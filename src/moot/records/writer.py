@@ -108,11 +108,11 @@ def _masked(value: object) -> object:
 def stamped(disk: Disk, records: Sequence[Record]) -> list[tuple[Record, Stamp]]:
     """The records that moot wrote: those in force first, and then the newest first."""
     found = []
-    for record in sorted(records[::-1], key=lambda record: record.status in CLOSED):
+    for record in reversed(records):
         with suppress(InputError):
             if stamp := read_stamp(disk.text(record.path), record.path):
                 found.append((record, stamp))
-    return found
+    return sorted(found, key=lambda pair: pair[0].status in CLOSED)
 
 
 def _on_record(
