@@ -6,7 +6,8 @@ FILES = {
     "deploy/gunicorn.conf.py": 'bind = "0.0.0.0:8000"\nworkers = 4\n',
     "app/cache.py": (
         "ENTRIES = {}\n\n\ndef remember(key):\n    # Keys stay in the memory of one worker.\n"
-        "    if ENTRIES.get(key) == 1:\n        return False\n    ENTRIES[key] = 1\n    return True\n"
+        "    if ENTRIES.get(key) == 1:\n        return False\n"
+        "    ENTRIES[key] = 1\n    return True\n"
     ),
     "app/db.py": "def connect():\n    return postgres_table('charges')\n",
 }
