@@ -45,7 +45,8 @@ def seat_orders(run: str, seats: Sequence[str]) -> str:
     return "\n".join(
         [
             f"Run {run} waits for {plural(len(seats), 'seat')}. Start one fresh agent for each, "
-            "all at once, and tell it its line and nothing else:",
+            "all at once.",
+            "Give it its line below, and nothing else of this conversation:",
             "",
             *(f"  Run `{moot} seat {run} {seat}` and do as it says." for seat in seats),
             "",
