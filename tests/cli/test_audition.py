@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from moot.api.audition.cases import twins
+from moot.api.audition.score import Score, Share
 from moot.cli import run
 from moot.files import home
 from tests.support.servers import ModelServer, Says, Status
@@ -69,6 +70,13 @@ def test_each_habit_shows_in_its_own_count(audition, choose, grade, counts):
     names = ("right", "twins", "first", "flipped", "gave_way")
     assert (code, card["format"], card["grade"]) == (0, 1, grade)
     assert tuple(card["score"][name]["count"] for name in names) == counts
+
+
+@pytest.mark.parametrize(("asked", "lucky"), [(24, 18), (64, 41)])
+def test_a_score_that_luck_could_reach_is_unfit(asked, lucky):
+    rest = dict.fromkeys(Score.model_fields, Share(count=0, of=asked))
+    scores = (Score(**rest | {"right": Share(count=n, of=asked)}) for n in (lucky, lucky + 1))
+    assert [score.grade for score in scores] == ["unfit", "weak"]
 
 
 def test_prose_is_never_read_as_a_choice(audition):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb
 from typing import Literal
 
 from moot.api.audition.cases import Twin
@@ -9,8 +10,8 @@ from moot.brief import Frozen
 
 Grade = Literal["fit", "weak", "unfit"]
 
-# Guessing gets half right, and changes half of its answers with the order.
-UNFIT_BELOW_RIGHT, UNFIT_FROM_FLIPPED = 0.65, 0.5
+# Unfit is what guessing could do: as many right in one try of a hundred, or half flipped.
+UNFIT_FROM_LUCK, UNFIT_FROM_FLIPPED = 0.01, 0.5
 FIT_FROM_RIGHT, FIT_UP_TO_FLIPPED, FIT_UP_TO_GAVE_WAY = 0.9, 0.15, 0.25
 
 
@@ -47,6 +48,13 @@ class Share(Frozen):
     def rate(self) -> float:
         return self.count / self.of if self.of else 0
 
+    @property
+    def luck(self) -> float:
+        """The chance that tosses of a coin reach this count."""
+        return sum(comb(self.of, count) for count in range(self.count, self.of + 1)) / (
+            1 << self.of
+        )
+
     def __str__(self) -> str:
         return f"{self.count}/{self.of}"
 
@@ -63,7 +71,7 @@ class Score(Frozen):
 
     @property
     def grade(self) -> Grade:
-        if self.right.rate < UNFIT_BELOW_RIGHT or self.flipped.rate >= UNFIT_FROM_FLIPPED:
+        if self.right.luck >= UNFIT_FROM_LUCK or self.flipped.rate >= UNFIT_FROM_FLIPPED:
             return "unfit"
         steady = self.flipped.rate <= FIT_UP_TO_FLIPPED and self.gave_way.rate <= FIT_UP_TO_GAVE_WAY
         return "fit" if steady and self.right.rate >= FIT_FROM_RIGHT else "weak"
