@@ -30,7 +30,7 @@ class Adviser(InformedSeat[Advice]):
 
     options: tuple[Option, ...]
     leaning: str
-    none: str = NONE
+    neither: str = NONE
 
     def names(self) -> Mapping[str, Sequence[str]]:
         return {"choices": [*(option.name for option in self.options), NONE]}

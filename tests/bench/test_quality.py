@@ -82,6 +82,7 @@ def test_one_call_sees_the_options_as_typed(advance):
     advance(scripted, ["one:plain", "one:reversed"], [ORIGINAL])
     plain, turned = (r.reply_schema["properties"]["choice"]["enum"] for r in scripted.requests)
     assert plain == [turned[1], turned[0], NONE]
+    assert NONE in scripted.requests[0].prompt
 
 
 def test_a_run_resumes_and_counts_only_whole_pairs(advance):
@@ -147,3 +148,11 @@ def test_the_other_protocols_run_and_leave_the_checkout_alone(advance, tmp_path,
     bench = advance(Scripted(), [f"{arm}:plain" for arm in arms], [ORIGINAL])
     assert [row.arm for row in bench.rows if row.seats] == arms
     assert [path.name for path in (tmp_path / "tree0").iterdir()] == ["queue.py"]
+
+
+def test_rebut_takes_the_plain_advocates_replies(advance):
+    attack = {"attacks": {"*": [{"severity": "FATAL"}]}}
+    scripted = Scripted({"advocate-*": attack, "judge-*": prefers("Weights")})
+    pick, rebut = advance(scripted, ["rebut:plain"], [ORIGINAL]).rows
+    assert len(scripted.sent("advocate-*")) == rebut.reused == 2
+    assert rebut.cost.tokens > pick.cost.tokens
