@@ -26,6 +26,7 @@ from moot.intake.item import ItemSeal
 from moot.intake.request import Request, Understood
 from moot.intake.understand import understand
 from moot.panel.journal import Journal
+from moot.protocols.debate.papers import earlier as earlier_debates
 from moot.protocols.procedure import Procedure
 from moot.protocols.registry import NAMES, procedure
 from moot.settings import Settings, Tier, load_settings, rubric, validated
@@ -128,6 +129,10 @@ def prepare(
     run = Run(header, sealed, Journal())
     run.snapshot = snapshot
     traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
+    clerk = not traits[0].small if header.clerk is None else header.clerk
+    if not clerk and len(draft.options) < (least := known.options(terms)[0]):
+        message = f"{protocol} needs {least} options, and no clerk is seated to find them."
+        raise InputError(f"{message} Name each with -o.", code="too-few-options")
     dossier = gather(run, models.dossier_sizes(traits, settings)).dossier
     if known.gate and not header.refusal:
         run.header = header.model_copy(update={"refusal": known.gate.rules(draft, dossier, force)})
@@ -229,7 +234,8 @@ def _pinned(file: str, root: Path | None) -> str:
 
 def _moots_own(root: Path | None, known: Procedure[Any, Any], draft: Brief[Any]) -> list[str]:
     runs = [f"/{path}/" for path in _relative(root, home())]
-    return [*_NEVER_EVIDENCE, *runs, *(known.papers.hidden(draft) if known.papers else ())]
+    papers = known.papers.hidden(draft) if known.papers else ()
+    return [*_NEVER_EVIDENCE, *runs, *earlier_debates(draft), *papers]
 
 
 def _advice(known: Procedure[Any, Any], heard: Understood, root: Path | None) -> list[Notice]:

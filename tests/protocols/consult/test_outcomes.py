@@ -183,6 +183,17 @@ def test_with_debate_two_options_are_still_needed(ask, clerk):
     assert not model.sent("proposer-*")
 
 
+def test_without_a_clerk_missing_options_are_refused_before_a_model_is_loaded(ask):
+    with pytest.raises(InputError, match="no clerk is seated"):
+        ask(
+            Scripted(small=True),
+            "Where should sessions live?",
+            debate=True,
+            clerk=None,
+            dry_run=True,
+        )
+
+
 def test_an_unknown_domain_is_refused(ask):
     model = consult()
     with pytest.raises(InputError, match="'tech' or 'general'"):

@@ -23,6 +23,7 @@ from moot.protocols.procedure import Verdict
 
 _TONES: dict[Status, Tone] = {"agreed": "good", "disputed": "doubt", "rejected": "bad"}
 _IN_SUMMARY = 3
+_PAUSES = ",;:"
 
 
 def account(
@@ -107,7 +108,9 @@ def _alerts(say: Phrases, verdict: Verdict[ConsultDetail]) -> Iterator[str]:
 
 
 def _sentence(text: str) -> str:
-    return text if text.rstrip("\"'”)").endswith((".", "!", "?", "…")) else f"{text}."
+    return (
+        text if text.rstrip("\"'”)").endswith((".", "!", "?", "…")) else f"{text.rstrip(_PAUSES)}."
+    )
 
 
 def _reason(detail: ConsultDetail, option: str) -> str:
