@@ -223,7 +223,8 @@ def _signs(text: str, _owner: str) -> list[tuple[int, int, str]]:
 
 def _cut(text: str, cuts: list[tuple[int, int, str]]) -> str:
     """Replace spans. One that goes altogether takes a space with it."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, instead in cuts:
         before = text[done:start]
         if not instead:

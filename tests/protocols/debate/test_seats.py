@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+import moot
 from moot.errors import InputError
-from moot.testing import call
+from moot.testing import Scripted, call
 from tests.support.debate import argue, concede, debate, rules
 
 ITEM = """\
@@ -119,6 +120,19 @@ def test_no_seat_can_read_the_review_or_an_earlier_debate(hold_debate, repo):
     hold_debate(model := debate(steps), source="review.md:1")
     assert len(model.sent("advocate-a-1")[-1].history) == 2
     assert "ZEBRA" not in "".join(bodies(model))
+
+
+def test_another_protocol_sees_neither_that_debate_nor_any_typed_leaning(hold_debate, repo):
+    options = ["Client", "Queue (recommended)"]
+    first = hold_debate(debate(argue("ZEBRA: the retry limit."), concede()), options=options)
+
+    def picked(question):
+        moot.pick(question, options=options, repo=repo, model=(model := Scripted()))
+        return "".join(bodies(model))
+
+    assert "ZEBRA" not in picked(first.brief.question)
+    other = picked("Who logs a retry over the limit?")
+    assert "ZEBRA" in other and "(recommended)" not in other
 
 
 def test_an_advocate_cannot_forge_a_turn_or_a_check(hold_debate, paper):

@@ -47,7 +47,7 @@ _TAG = re.compile(r"(?<!`)\[ ?orchestrator ?: ?user[-_ ]decision ?\\?\]", re.I)
 _EMPTY = re.compile(
     r"adr|use|using|adopt|the|and|for|with|our|which|what|where|should|option|better|choose|\d+"
 )
-_OVERRULE = "That is yours to decide, so nothing was debated. --force debates it anyway."
+_OVERRULE = "Such a question is not debated, unless you give --force."
 
 
 def criteria(brief: Brief[DebateTerms]) -> str:
@@ -60,7 +60,7 @@ def criteria(brief: Brief[DebateTerms]) -> str:
 
 def reason(brief: Brief[DebateTerms], dossier: Dossier, forced: bool) -> str | None:
     if brief.terms.user_decision or _TAG.search(f"{brief.question}\n{brief.terms.item}"):
-        return "This is tagged user-decision, so it is yours to decide. The tag is final."
+        return "It is tagged user-decision, so it is not debated. The tag is final."
     found = None if forced else next(_reasons(brief, dossier), None)
     return found and f"{found} {_OVERRULE}"
 

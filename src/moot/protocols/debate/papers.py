@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from textwrap import indent
+from typing import Any
 
 from moot.brief import Brief, Option
 from moot.evidence.secrets import mask
@@ -40,24 +41,36 @@ _RULES = f"""\
 - An advocate who changes a file, leaves the protocol or fails twice aborts the debate."""
 
 
-def sealed(brief: Brief[DebateTerms], seal: Callable[[str], str]) -> DebateTerms:
-    """The slug is fixed before the clerk can reword the question, so that a rerun finds it."""
+def _slug(brief: Brief[Any]) -> str:
     rest, generic = _GENERIC.subn("", fold(brief.question))
     subject = f"{' or '.join(sorted(map(fold, brief.names)))} {rest}" if generic else rest
-    name = brief.terms.slug or slug(subject, 60) or "decision"
-    return brief.terms.model_copy(update={"slug": name, "item": seal(brief.terms.item)})
+    return slug(subject, 60) or "decision"
+
+
+def sealed(brief: Brief[DebateTerms], seal: Callable[[str], str]) -> DebateTerms:
+    """The slug is fixed before the clerk can reword the question, so that a rerun finds it."""
+    terms = brief.terms
+    return terms.model_copy(update={"slug": terms.slug or _slug(brief), "item": seal(terms.item)})
 
 
 def folder(brief: Brief[DebateTerms]) -> str:
     return posixpath.normpath(f"{plan_folder(brief.terms)}/decisions/{brief.terms.slug}")
 
 
+def _debates(name: str) -> list[str]:
+    return [f"**/decisions/{name}{n}/" for n in ("", "-[0-9]", "-[0-9][0-9]", "-[0-9][0-9][0-9]")]
+
+
+def earlier(brief: Brief[Any]) -> list[str]:
+    """Hidden in every protocol: debates of this question, and any debate's options as typed."""
+    return [*_debates(_slug(brief)), "**/decisions/*/brief.md"]
+
+
 def hidden(brief: Brief[DebateTerms]) -> list[str]:
-    """Every debate of this question, under any plan, and the review with its unsealed item."""
-    numbers = ("", "-[0-9]", "-[0-9][0-9]", "-[0-9][0-9][0-9]")
-    debates = [f"**/decisions/{brief.terms.slug}{number}/" for number in numbers]
+    """The debate's own folder, and the review with its unsealed item."""
     review = re.sub(r":\d+$", "", brief.terms.source).removeprefix("./")
-    return [*debates, "/" + re.sub(r"[\\*?\[\]]", r"\\\g<0>", review)] if review else debates
+    literal = "/" + re.sub(r"[\\*?\[\]]", r"\\\g<0>", review)
+    return _debates(brief.terms.slug) + [literal] * bool(review)
 
 
 def _page(*blocks: str) -> str:

@@ -92,10 +92,11 @@ class Advocate(_Debating[TurnReply]):
         if reply.move == "argue" and not (reply.arguments or reply.new_hybrid):
             yield "arguments: a turn that argues needs at least one"
         if reply.new_hybrid:
-            taken = (*self.options, *tally.hybrids(self.turns).values())
+            taken = [option.name for option in self.options]
+            taken += [hybrid.name for hybrid in tally.hybrids(self.turns).values()]
             if reply.move != "argue":
                 yield 'new_hybrid: must be null, unless the move is "argue"'
-            if fold(reply.new_hybrid.name) in {fold(other.name) for other in taken}:
+            if fold(reply.new_hybrid.name) in map(fold, taken):
                 yield "new_hybrid: an option or another hybrid has that name"
 
 
