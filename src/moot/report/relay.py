@@ -30,8 +30,9 @@ def command(*, absolute: bool = False) -> str:
         words = [beside] if beside else [sys.executable, "-m", "moot"]
     if os.name == "nt":
         return " ".join(f'"{word}"' if " " in word else word for word in words)
-    home = os.environ.get("MOOT_HOME")
-    return f"MOOT_HOME={shlex.quote(str(Path(home).resolve()))} " * bool(home) + shlex.join(words)
+    if home := os.environ.get("MOOT_HOME"):
+        return f"MOOT_HOME={shlex.quote(str(Path(home).resolve()))} {shlex.join(words)}"
+    return shlex.join(words)
 
 
 def host_duties(result: AnyResult) -> str:
