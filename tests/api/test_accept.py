@@ -91,7 +91,7 @@ def test_a_council_records_the_framing_and_the_counter_argument(root):
     model = council.council(council.recommends("SQLite"), council.offers("Plain files"))
     run = decided(root, model, protocol=moot.council, kind="architecture")
     preview = moot.accept(run, choose="plain", dry_run=True).files[0].diff
-    assert 'none as listed, but "Plain files"' in preview
+    assert 'Chosen option: "Plain files"' in preview
     assert "Something that was not on the list." in preview
     assert "(presumed, since none was stated): extensibility-advocate (" in preview
     moot.accept(run, choose="SQLite", framing="simplicity", counter="One host only.")
@@ -137,8 +137,24 @@ def test_a_debates_hybrid_is_recorded_with_its_description(root):
     )
     assert not moot.accept(decided(root, model, protocol=moot.debate)).against_verdict
     record, _ = only_record(root)
-    assert choice(record) is None
-    assert "Redis in front." in record.outcome
+    assert (choice(record), record.options[2].description) == ("Both", "Redis in front.")
+
+
+def test_the_experts_own_proposals_are_the_options_of_an_open_question(root):
+    model = arbitrate.synthesized("Layers", "SQLite", "Flat files")
+    moot.accept(decided(root, model, arbitrate.QUESTION, moot.arbitrate))
+    record, _ = only_record(root)
+    assert {option.name for option in record.options} == {"Layers", "SQLite", "Flat files"}
+    assert choice(record) == "Layers"
+
+
+def test_a_record_that_was_the_brief_is_superseded(make_repo):
+    draft = "# Job queue\n\n* Status: proposed\n\n## Considered Options\n\n* SQLite\n* Redis\n"
+    root = make_repo(FILES | {"adr/0001-queue.md": draft})
+    run = decided(root, question="", brief=root / "adr/0001-queue.md")
+    moot.accept(run)
+    assert [record.status for record in load_records(root)[0]] == ["superseded", "accepted"]
+    assert moot.accept(run).files == ()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -103,6 +103,14 @@ def test_a_pinned_file_that_has_gone_is_a_warning(root, pin):
     assert "pin-gone" in [warning.code for warning in result.warnings]
 
 
+def test_a_pinned_range_that_the_file_has_shrunk_below_does_not_stop_it(root):
+    recorded(root, files=["src/db.py:3-3"])
+    (root / "src/db.py").write_text("WRITERS = 8\n")
+    model = picking("Redis")
+    assert moot.reopen(RECORD, repo=root, model=model).status == "finished"
+    assert "WRITERS = 8" in prompts(model)["judge-1"]
+
+
 def test_a_record_that_moot_did_not_write_is_pointed_to_pick(make_repo):
     root = make_repo({"adr/0001-use-cron.md": OLD})
     with pytest.raises(moot.InputError, match=r"moot pick --brief adr/0001-use-cron\.md"):

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import shutil
 import sys
 
 import pytest
@@ -105,6 +106,22 @@ def test_a_user_decision_is_never_debated_and_is_skipped_once_recorded(make_repo
     assert (item.state, model.requests) == ("yours", [])
     assert "not argued" in read(root, moot.accept(item.run, choose="Redis").record)
     assert states(reviewed(root)) == ["decided"]
+
+
+def test_a_user_decision_without_options_is_recorded_in_the_users_words(make_repo):
+    root = make_repo(PLANNED | {FILE: "- [orchestrator:user-decision] Do we sunset v1?\n"})
+    (item,) = reviewed(root).items
+    with pytest.raises(moot.InputError, match="own words"):
+        moot.accept(item.run)
+    assert moot.accept(item.run, choose="In June").title == "Do we sunset v1? In June"
+
+
+def test_a_debate_is_reopened_after_its_plan_was_deleted(make_repo):
+    root = make_repo(PLANNED | {FILE: FIRST})
+    (item,) = reviewed(root).items
+    shutil.rmtree(root / "plans")
+    result = moot.reopen(item.record, repo=root, model=debate(argue(), concede("T1.1")))
+    assert (result.winner, "pin-gone" in [w.code for w in result.warnings]) == ("SQLite", True)
 
 
 def test_a_mistagged_item_does_not_count_and_force_debates_it(make_repo):

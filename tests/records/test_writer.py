@@ -75,13 +75,6 @@ def test_any_title_gives_a_record_in_the_folder(tmp_path, decide, title):
     assert Path(record.path).parent == Path("docs/adr")
 
 
-def test_a_hybrid_against_the_verdict_is_recorded_as_such(tmp_path, decide):
-    decision = decide(chosen="SQLite now", hybrid="Redis later.", against_verdict=True)
-    record = parse_record(plan_record(tmp_path, decision)[0].after, "a.md")
-    assert record.chosen is None
-    assert 'against the verdict, which was "SQLite"' in record.outcome
-
-
 def test_secrets_are_masked(tmp_path, decide):
     url = "postgres://app:hunter2x9@db/app"
     assert "hunter2" not in plan_record(tmp_path, decide(context=url, rerun={"a": [url]}))[0].after

@@ -51,7 +51,7 @@ FILES = {
 PLANNED = FILES | {
     "plans/jobs/plan.md": PLAN,
     "plans/jobs/review.md": REVIEW,
-    "docs/design.md": "# Design\n\n## Rules\n\n* Jobs are idempotent.\n\n## Layout\n\nOne process.\n",
+    "docs/design.md": "# Design\n\n## Rules\n\n* Jobs are idempotent.\n\n## Layout\n\nFlat.\n",
     "moot.toml": '[debate]\ndesign_page = "docs/design.md"\n',
 }
 ONE_WRITER = quote("src/db.py", "WRITERS = 1", premise=True)

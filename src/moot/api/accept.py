@@ -14,12 +14,11 @@ from moot.errors import InputError
 from moot.records.changes import Change, apply, locked
 from moot.records.check import check_records
 from moot.records.decision import BUNDLE_SUFFIX, Decision, bundle_path
-from moot.records.folder import SUFFIXES, Disk, inside, project_root, resolve
+from moot.records.folder import SUFFIXES, Disk, inside, load_records, project_root, resolve
 from moot.records.reader import parse_record
 from moot.records.stamp import read_stamp
 from moot.records.vocabulary import CLOSED, Status
 from moot.records.writer import plan_record, plan_status
-from moot.result import AnyResult
 from moot.settings import Settings, load_settings
 
 
@@ -71,7 +70,7 @@ def accept(
     settings, landing = load_settings(root), Landing.of(root, result)
     decision = recording.decision(stored, result, choice, proposed=proposed, bundle=bundle)
     decision = landing.referred_to(decision) if landing else decision
-    replaced = str(supersedes) if supersedes else _reopened(root, result)
+    replaced = str(supersedes) if supersedes else _argued_again(root, stored, settings)
     with locked(root):
         changes = plan_record(root, decision, folder=settings.records, supersedes=replaced)
         record, is_new = changes[0].path, changes[0].before is None
@@ -98,10 +97,11 @@ def root_of(run: Run, repo: str | Path | None) -> Path:
     return project_root(repo or own)
 
 
-def _reopened(root: Path, result: AnyResult) -> str | None:
-    """The record of a reopened question takes the place of the old one."""
-    old = result.reopened and result.reopened.record
-    return old if old and inside(root, old).is_file() else None
+def _argued_again(root: Path, run: Run, settings: Settings) -> str | None:
+    """The record that was reopened or given as the brief. The new one takes its place."""
+    source = run.sealed.earlier.record if run.sealed.earlier else next(iter(run.header.hide), None)
+    records = load_records(root, settings.records)[0] if source else ()
+    return next((r.path for r in records if r.path == source and r.status not in CLOSED), None)
 
 
 def _debates(changes: Sequence[Change]) -> Iterator[str]:

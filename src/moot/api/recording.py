@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from moot.api.store import Run
-from moot.brief import Frozen
+from moot.brief import Frozen, Option
 from moot.errors import InputError
+from moot.intake.question import DEFAULT
 from moot.protocols.account import Account, Grounds, Point
-from moot.protocols.debate.types import DebateDetail
+from moot.protocols.arbitrate.types import ArbitrateDetail
+from moot.protocols.debate.types import DebateDetail, Hybrid
 from moot.records.decision import Decision
 from moot.records.title import title_for
 from moot.result import AnyResult
@@ -63,7 +65,9 @@ def chosen(result: AnyResult, typed: str | None) -> str:
     names = choices(result)
     offer = listing((f'"{one_line(name)}"' for name in names), "or")
     if not names:
-        raise InputError(f"Run {result.run} has no option to choose. Run it again with -o.")
+        if one_line(typed or ""):
+            return one_line(typed or "")
+        raise InputError(f"Run {result.run} lists no options. Add --choose, in your own words.")
     if typed is None:
         if verdict := settled(result):
             return verdict
@@ -100,14 +104,14 @@ def decision(
     own = [Point(text=choice.because)] if one_line(choice.because) else []
     lost = account.grounds.get(verdict or "", Grounds()).reasons if overruled else ()
     against = _distinct([*grounds.against, *lost[:1]], grounds.reasons)
+    options = _considered(result, account) or {name: Option(name=name)}
     return Decision(
         title=one_line(choice.title) or title_for(brief.question, name),
-        question=brief.question,
+        question="" if brief.feature and brief.question in DEFAULT.values() else brief.question,
         context=brief.feature,
         constraints=brief.constraints,
-        options=result.options,
+        options=tuple(options.values()),
         chosen=name,
-        hybrid="" if name in brief.names else grounds.description or _described(result, name),
         verdict=verdict,
         against_verdict=overruled,
         status="proposed" if proposed else "accepted",
@@ -115,7 +119,7 @@ def decision(
         reached_by=account.reached_by,
         models=result.models,
         run=run.header.id,
-        reasons=(*own, *grounds.reasons),
+        reasons=(*own, *(p for p in grounds.reasons if p.text != options[name].description)),
         against=against,
         dissent=_distinct(account.dissent, (*grounds.reasons, *against)),
         reopen_if=(*grounds.reopen_if, *(() if overruled else account.reopen_if)),
@@ -128,10 +132,21 @@ def decision(
     )
 
 
-def _described(result: AnyResult, name: str) -> str:
-    bouts = result.detail.bouts if isinstance(result.detail, DebateDetail) else ()
-    hybrids = (turn.hybrid for bout in bouts for turn in bout.turns if turn.hybrid)
-    return next((hybrid.description for hybrid in hybrids if hybrid.name == name), "")
+def _considered(result: AnyResult, account: Account) -> dict[str, Option]:
+    """The listed options, and then those that a seat brought."""
+    detail = result.detail
+    brought: Sequence[Option | Hybrid] = ()
+    if isinstance(detail, DebateDetail):
+        brought = [turn.hybrid for bout in detail.bouts for turn in bout.turns if turn.hybrid]
+    elif isinstance(detail, ArbitrateDetail):
+        brought = detail.proposals
+    described = {option.name: option.description for option in brought}
+    listed = {option.name: option for option in result.options}
+    return listed | {
+        name: Option(name=name, description=grounds.description or described.get(name, ""))
+        for name, grounds in account.grounds.items()
+        if name not in listed
+    }
 
 
 def _unargued(result: AnyResult) -> Account:

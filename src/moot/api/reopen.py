@@ -14,7 +14,9 @@ from moot.api.recording import REVIEW_ITEM, Rerun
 from moot.api.store import Run, find
 from moot.brief import Brief, Notice
 from moot.errors import InputError, MootError
+from moot.evidence import pins
 from moot.evidence.secrets import mask
+from moot.evidence.snapshot import Snapshot
 from moot.evidence.types import EXHIBIT, Exhibit
 from moot.intake.request import Request
 from moot.protocols.comparison import Earlier
@@ -56,9 +58,9 @@ def _prepared(wanted: str, request: Request, setup: Setup) -> Run:
     path = resolve(root, wanted, load_settings(root).records)
     stamp = _stamp(root, path)
     rerun = validated(Rerun, stamp.rerun, f"The moot comment of {path}")
-    kind = Brief[procedure(stamp.protocol).terms]  # type: ignore[misc]
-    brief = validated(kind, rerun.brief, f"The brief in {path}")
-    brief, notices = _still_there(brief, root)
+    terms = procedure(stamp.protocol).terms
+    kind: type[Brief[Any]] = Brief[terms]  # type: ignore[valid-type]
+    brief, notices = _still_there(validated(kind, rerun.brief, f"The brief in {path}"), rerun, root)
     kept = _exhibits(root, path, stamp) if rerun.exhibits else ()
     leaning = stamp.chosen if stamp.chosen in brief.names else None
     seed = stamp.seed if setup.get("seed") is None else setup["seed"]
@@ -106,17 +108,28 @@ def _stamp(root: Path, path: str) -> Stamp:
     return stamp
 
 
-def _still_there(brief: Brief[Any], root: Path) -> tuple[Brief[Any], list[Notice]]:
+def _still_there(brief: Brief[Any], rerun: Rerun, root: Path) -> tuple[Brief[Any], list[Notice]]:
     """A pinned file that has gone may be the very reason to reopen, so it is no error."""
-
-    def exists(pin: str) -> bool:
-        names = (pin, pin.rpartition(":")[0] or pin)
-        return any(mark in pin for mark in "*?[") or any((root / n).exists() for n in names)
-
-    if not (gone := [pin for pin in brief.files if not exists(pin)]):
+    if not brief.files and not rerun.plan:
         return brief, []
+    snapshot = Snapshot.take(root)
+    today = {pin: _pin_today(snapshot, pin) for pin in brief.files}
+    gone = [pin for pin, now in today.items() if not now]
+    update: dict[str, Any] = {"files": tuple(filter(None, today.values()))}
+    if rerun.plan and rerun.plan not in snapshot.state.files:
+        gone.append(rerun.plan)
+        update["terms"] = brief.terms.model_copy(update={"plan": None})
     notice = Notice(code="pin-gone", message=f"Pinned in the first run, and gone: {listing(gone)}.")
-    return brief.model_copy(update={"files": tuple(filter(exists, brief.files))}), [notice]
+    return brief.model_copy(update=update), [notice] if gone else []
+
+
+def _pin_today(snapshot: Snapshot, pin: str) -> str | None:
+    """A range that its file no longer reaches gives way to the whole file."""
+    for candidate in filter(None, (pin, pin.rpartition(":")[0])):
+        with suppress(InputError):
+            pins.resolve(snapshot, [candidate])
+            return candidate
+    return None
 
 
 def _exhibits(root: Path, path: str, stamp: Stamp) -> tuple[Exhibit, ...]:

@@ -138,16 +138,17 @@ def _unfinished(listed: Docket, items: Sequence[ReviewItem]) -> str | None:
     return next((entry.pipeline for entry in entries if entry and entry.open), None)
 
 
-def _on_record(root: Path, settings: Settings) -> dict[object, dict[str, Any]]:
+def _on_record(root: Path, settings: Settings) -> dict[str, dict[str, Any]]:
     written = stamped(Disk(root), load_records(root, settings.records)[0])
     return {
-        str(stamp.rerun.get("review_item")): {
+        key: {
             "record": record.path,
             "run": stamp.run,
             "chosen": stamp.chosen,
             "reason": f"Its record is {record.status}.",
         }
         for record, stamp in reversed(written)
+        if isinstance(key := stamp.rerun.get("review_item"), str)
     }
 
 
@@ -159,7 +160,7 @@ class _Sitting:
     docket: Docket
     pipeline: str
     cap: int
-    on_record: dict[object, dict[str, Any]]
+    on_record: dict[str, dict[str, Any]]
     bundle: bool
     dry_run: bool
     progress: Progress

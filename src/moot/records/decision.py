@@ -21,7 +21,7 @@ class Link(Frozen):
 
 
 class Decision(Frozen):
-    """`chosen` is an option's name, or a hybrid's, which `hybrid` then describes.
+    """`chosen` is the name of one of `options`, which include hybrids and seats' own proposals.
 
     `verdict` is what the protocol chose, if anything. `reasons` are the decisive evidence, from
     which the premises come. `bundle` links the record to the file that `bundle_path` names.
@@ -35,7 +35,6 @@ class Decision(Frozen):
     constraints: tuple[str, ...] = ()
     options: tuple[Option, ...] = ()
     chosen: str
-    hybrid: str = ""
     verdict: str | None = None
     against_verdict: bool = False
     status: Literal["proposed", "accepted"] = "accepted"

@@ -100,12 +100,8 @@ def _undivided(name: str, out: Markdown) -> str:
 
 def _outcome(decision: Decision, out: Markdown) -> Iterator[str]:
     lead = "Chosen option:" if "outcome" in out.style.headings["outcome"].lower() else "We chose"
-    listed = not decision.options or any(o.name == decision.chosen for o in decision.options)
-    name = out.text(decision.chosen)
-    choice = f'{lead} "{name}"' if listed else f'{lead} none as listed, but "{name}"'
-    yield choice + (", because" if decision.reasons else ".")
+    yield f'{lead} "{out.text(decision.chosen)}"' + (", because" if decision.reasons else ".")
     yield _points(decision.reasons, out)
-    yield from _prose(decision.hybrid, out)
     if decision.against_verdict:
         verdict = f', which was "{out.text(decision.verdict)}"' if decision.verdict else ""
         yield f"This choice was made against the verdict{verdict}."

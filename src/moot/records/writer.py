@@ -74,7 +74,8 @@ def plan_record(
     number = _next_number(records, pages)
     path = _free_path(root, place, style, decision, number)
     stamp = _stamp(decision, Code(root, pages), old)
-    decision = decision.model_copy(update={"reopen_if": (*decision.reopen_if, _watch(stamp))})
+    if stamp.premises or not decision.reopen_if:
+        decision = decision.model_copy(update={"reopen_if": (*decision.reopen_if, _watch(stamp))})
     record = Change(
         path=path,
         before=None,
