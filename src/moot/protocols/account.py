@@ -13,13 +13,17 @@ Tone = Literal["plain", "good", "bad", "doubt"]
 
 
 class Point(Frozen):
-    """One statement. `label` is a short tag before it; `notes` are lines of detail under it."""
+    """One statement. `label` is a short tag before it; `notes` are lines of detail under it.
+
+    `upheld_by` says, for each judge that ruled on it, whether that judge upheld it.
+    """
 
     text: str
     label: str = ""
     tone: Tone = "plain"
     checks: tuple[Check, ...] = ()
     notes: tuple[str, ...] = ()
+    upheld_by: tuple[bool, ...] = ()
 
 
 class Points(Frozen):
@@ -31,8 +35,11 @@ class Prose(Frozen):
 
 
 class Table(Frozen):
+    """`tones` is empty, or has one for each row."""
+
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    tones: tuple[Tone, ...] = ()
 
 
 class Marks(Frozen):

@@ -89,7 +89,8 @@ def _ledger(detail: ArbitrateDetail) -> Table:
         )
         for entry in detail.ledger
     )
-    return Table(columns=("ID", "Claim", "Check", "Confidence", "Dissent"), rows=rows)
+    tones = tuple("bad" if e.blocker else wording.proof(e.best)[1] for e in detail.ledger)
+    return Table(columns=("ID", "Claim", "Check", "Confidence", "Dissent"), rows=rows, tones=tones)
 
 
 def _claim(entry: Entry) -> Point:

@@ -51,6 +51,8 @@ class Standing:
             label = "fell"
         else:
             label = f"{self.severity.lower()}, {judges if self.upheld else 'unproven'}"
+            if detailed and self.upheld:
+                label = f"{self.status}: {label}"
         notes = (
             f"{judge}: {r.status}, {r.severity.lower()}. {r.reason}".strip()
             for judge, r in self.rulings.items()
@@ -61,6 +63,7 @@ class Standing:
             tone=_TONES[self.status],
             checks=self.attack.checks,
             notes=(f"ID {self.attack.id}", *notes) if detailed else (),
+            upheld_by=tuple(at < self.upheld for at in range(len(self.rulings))),
         )
 
 

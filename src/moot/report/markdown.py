@@ -1,0 +1,211 @@
+"""The report as a pull request comment: the verdict first, and the rest folded."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import mean
+
+from moot.evidence.types import Check
+from moot.markup import code_block, code_span, escape
+from moot.protocols.account import Account, Block, Marks, Point, Points, Prose, Section, Table
+from moot.report import facts
+from moot.result import AnyResult
+from moot.text import one_line, plural
+
+MOST_BYTES = 40_000
+"""GitHub refuses a comment of more than 65,536 characters."""
+
+_MOST_CHARACTERS, _MOST_LINES = 1_500, 12
+_KEPT_FOR_NOTES = 500
+
+# A piece has no bar or backtick of its own, so as code it ends neither a table cell nor itself.
+_PIECES = re.compile(r"`([^`|\\<]+)`|([^\s`|\\<>()\[\]“”\"]*[^\s`|\\<>()\[\]“”\".,;!?])")
+# GitHub links these after it has read the Markdown, so a backslash cannot stop it. Code can.
+_LIVE = re.compile(r"@|#\d|://|www\.|\bGH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}\b", re.I)
+
+
+def comment(result: AnyResult) -> str:
+    """Any run, finished or not. What does not fit is left out whole, and the comment says so."""
+    account = _planned(result) if result.status == "planned" else facts.account_of(result)
+    summary = [section for section in account.sections if section.summary]
+    rest = [section for section in account.sections if not section.summary]
+    given = [*facts.brief_sections(result), *facts.dossier_section(result)]
+    if result.status == "planned":
+        summary, given = given, []
+    head, foot = _head(result, account), _foot(result)
+    room = _Room(MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode()))
+    shown = room.take(map(_section, summary))
+    quoted = room.take(_quotes(summary))
+    setting = room.take(map(_section, [*given, *facts.seats_section(result)]))
+    record = room.take(map(_section, rest))
+    parts = (
+        head,
+        *shown,
+        _folded("The quoted code", quoted),
+        _folded("The full record", record),
+        _folded("The brief, the dossier and the seats", setting),
+        f"_Left out to fit a comment: {plural(room.refused, 'part')}._" if room.refused else "",
+        foot,
+    )
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+class _Room:
+    def __init__(self, size: int) -> None:
+        self.left, self.refused = size, 0
+
+    def take(self, parts: Iterable[str]) -> list[str]:
+        taken = []
+        for part in parts:
+            if (size := len(part.encode()) + 2) > self.left:
+                self.refused += 1
+            else:
+                self.left -= size
+                taken.append(part)
+        return taken
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rstrip() + " …"
+
+
+def inert(text: str, most: int = _MOST_CHARACTERS) -> str:
+    """One line of Markdown in which nothing is markup, a mention, a reference or a link."""
+    line, made, done = _clipped(one_line(text), most), "", 0
+    for piece in _PIECES.finditer(line):
+        code = piece[1] or (piece[2] if _LIVE.search(piece[2]) else "")
+        if code.strip():
+            # Two spans that touched would read as one longer fence.
+            made += _words(line[done : piece.start()]) or " " * bool(made)
+            made += code_span(code)
+            done = piece.end()
+    return made + _words(line[done:])
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        return text
+    # A lone dollar sign could pair with one in another piece, as mathematics.
+    escaped = escape(text).replace("$", r"\$") if text.count("$") == 1 else escape(text)
+    return " " * text.startswith(" ") + escaped + " " * text.endswith(" ")
+
+
+def _planned(result: AnyResult) -> Account:
+    return Account(
+        headline=f"Dry run of {result.protocol}. No model was asked.",
+        tone="plain",
+        reached_by=facts.estimate(result),
+        alerts=(f"It would not run: {result.reason}",) if result.reason else (),
+    )
+
+
+def _head(result: AnyResult, account: Account) -> str:
+    parts = (
+        f"## {inert(account.headline, 400)}",
+        _callout("WARNING", account.alerts),
+        f"**Question:** {inert(result.brief.question)}",
+        inert(account.reached_by),
+        _callout("NOTE", facts.caveats(result)),
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _callout(kind: str, said: Sequence[str]) -> str:
+    room = _Room(MOST_BYTES // 5)
+    lines = room.take(f"> {'- ' * (len(said) > 1)}{inert(line)}" for line in said)
+    more = [f"> - And {room.refused} more."] if room.refused else []
+    return "\n".join([f"> [!{kind}]", *lines, *more]) if said else ""
+
+
+def _foot(result: AnyResult) -> str:
+    said = [inert(fact, 200) for fact in facts.provenance(result)]
+    if result.run and result.status == "finished":
+        said.append(f"for all of it: {code_span(f'moot show {result.run} --open')}")
+    elif result.run:
+        said.append(f"to go on: {code_span(f'moot resume {result.run}')}")
+    return f"<sub>moot {' · '.join(said)}</sub>"
+
+
+def _folded(title: str, parts: Sequence[str]) -> str:
+    opening = f"<details>\n<summary>{title}</summary>"
+    return "\n\n".join([opening, *parts, "</details>"]) if parts else ""
+
+
+def _section(section: Section) -> str:
+    return f"### {inert(section.title)}\n\n{_block(section.block)}"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Points():
+            return _list(block.points)
+        case Prose():
+            return "\n\n".join(filter(None, map(inert, block.text.split("\n"))))
+        case Table():
+            return _table(block.columns, block.rows)
+        case Marks():
+            return _marks(block)
+    return "\n\n".join(
+        f"#### {inert(f'{voice.speaker} · {voice.stance}')}\n\n{_list(voice.points)}"
+        for voice in block.voices
+    )
+
+
+def _list(points: Sequence[Point]) -> str:
+    lines = []
+    for point in points:
+        label, text = inert(point.label), inert(point.text)
+        lines.append(f"- **{label}** · {text}" if label and text else f"- {label or text}")
+        lines += [f"  - {_cited(check)}" for check in point.checks]
+        lines += [f"  - {inert(note)}" for note in point.notes]
+    return "\n".join(lines)
+
+
+def _cited(check: Check) -> str:
+    place = code_span(_clipped(check.place, 200))
+    if check.status == "failed":
+        return f"{place} **{check.label}**: {inert(check.note)}".lstrip()
+    return f"{place} ({check.label})"
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head, *body = (" | ".join(map(inert, row)) for row in (columns, *rows))
+    return "\n".join(f"| {line} |" for line in (head, " | ".join(["---"] * len(columns)), *body))
+
+
+def _marks(marks: Marks) -> str:
+    rows = [
+        (
+            f"{criterion.name} ({criterion.weight:g})",
+            *(_spread([*given.get(criterion.name, {}).values()]) for given in marks.marks.values()),
+        )
+        for criterion in marks.criteria
+    ]
+    totals = " | ".join(f"**{marks.totals[option]:.0f}**" for option in marks.marks)
+    return (
+        f"{_table(('Criterion (weight)', *marks.marks), rows)}\n| **Total of 100** | {totals} |\n\n"
+        "Mean marks of 10, with the lowest and the highest where they differ."
+    )
+
+
+def _spread(given: Sequence[int]) -> str:
+    if not given:
+        return "–"
+    return f"{mean(given):.1f}" + f" ({min(given)}–{max(given)})" * (min(given) < max(given))
+
+
+def _quotes(sections: Sequence[Section]) -> Iterator[str]:
+    checks = (check for s in sections for point in _points(s.block) for check in point.checks)
+    for check in {c.place: c for c in checks if c.text and c.status != "failed"}.values():
+        lines = textwrap.dedent(check.text).split("\n")
+        shown = [_clipped(line, 200) for line in lines[:_MOST_LINES]]
+        code = "\n".join([*shown, *["…"] * (len(lines) > _MOST_LINES)])
+        yield f"{_cited(check)}\n\n{code_block(code)}"
+
+
+def _points(block: Block) -> Sequence[Point]:
+    if isinstance(block, Prose | Table | Marks):
+        return ()
+    if isinstance(block, Points):
+        return block.points
+    return [point for voice in block.voices for point in voice.points]
