@@ -244,3 +244,10 @@ def test_adr_viewer_reads_a_nygard_record_and_the_one_it_supersedes(make_repo):
     old, new = (parse_adr(path.read_text("utf-8")) for path in sorted(root.glob("doc/adr/*.md")))
     assert (old.status, new.status) == ("superseded", "accepted")
     assert new.title == "2. Use SQLite for the job queue"
+
+
+def test_a_later_run_gets_the_record_without_moots_comment(root):
+    moot.accept(decided(root))
+    decided(root, model := picking("SQLite"))
+    assert "accepted: binds" in model.requests[0].shared
+    assert "<!-- moot:" not in model.requests[0].shared

@@ -56,8 +56,15 @@ def finish(
         present(result, as_json=as_json, markdown=markdown)
     if result.error:
         tell(f"moot: {result.error.message}")
-    if offer and result.run and result.winner and confirm(f"\nAccept {result.winner}, on record?"):
-        from moot.cli.accept import accept
-
-        accept(result.run)
+    if offer:
+        _offer_to_accept(result)
     raise typer.Exit(result.exit_code)
+
+
+def _offer_to_accept(result: AnyResult) -> None:
+    from moot.api.recording import settled
+    from moot.cli.accept import accept
+
+    verdict = settled(result)
+    if result.run and verdict and confirm(f"\nAccept {verdict}, and write the record?"):
+        accept(result.run)

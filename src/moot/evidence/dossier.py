@@ -85,7 +85,11 @@ def build_dossier(
     room = tokens - sum(map(_commit_cost, commits))
     standing = [
         *(_Item(path, kind) for path, kind in _standing(snapshot, best).items()),
-        *(_Item(path, "record") for path in notes),
+        *(
+            _Item(p.path, "record", set(range(1, p.end + 1)) if p.end else None)
+            for p in precedents
+            if p.path in notes
+        ),
     ]
     filler.closed |= {item.path for item in standing if item.kind == "conventions"}
     filler.search(min(room, packer.spent + SEARCH_FIRST))

@@ -123,10 +123,11 @@ class Exhibit(Frozen):
 
 
 class Precedent(Frozen):
-    """A decision record for the dossier. `note` says whether it binds."""
+    """A record for the dossier. `note` says whether it binds. Lines after `end` are left out."""
 
     path: str
     note: str
+    end: int | None = None
 
 
 class Hit(Frozen):

@@ -11,6 +11,7 @@ from moot.errors import InputError
 from moot.evidence.types import Precedent, Source
 from moot.records.folder import find_folder, read_records
 from moot.records.reader import Record
+from moot.records.stamp import lines_before_stamp
 from moot.text import fold, listing
 
 MOST_RELEVANT = 5
@@ -61,7 +62,10 @@ def precedents(
     tree = _Visible(source)
     records, notices = read_records(tree, find_folder(tree, folder))
     picked = {r.path: r for r in (*_relevant(records, brief), *records[::-1][:LATEST])}
-    found = tuple(Precedent(path=path, note=standing(record)) for path, record in picked.items())
+    found = tuple(
+        Precedent(path=path, note=standing(record), end=lines_before_stamp(tree.text(path), path))
+        for path, record in picked.items()
+    )
     if presumed := [precedent.path for precedent in found if precedent.note == PRESUMED]:
         message = f"Presumed to bind, with an outcome but no status: {listing(presumed)}."
         notices.append(Notice(code="presumed-binding", message=message))

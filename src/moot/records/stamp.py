@@ -59,6 +59,11 @@ def _find(text: str, path: str) -> re.Match[str] | None:
     return next(reversed(list(pattern.finditer(text))), None)
 
 
+def lines_before_stamp(text: str, path: str) -> int | None:
+    match = _find(text, path)
+    return text.count("\n", 0, match.start()) if match else None
+
+
 def read_stamp(text: str, path: str) -> Stamp | None:
     """None for a record that moot did not write."""
     if not (match := _find(text, path)):
