@@ -7,10 +7,9 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from typing import Any
 
-from moot.backends.types import Exchange, Fault, Request
+from moot.backends.types import Exchange, Fault, Request, Response
 from moot.panel import prompts
 from moot.panel.desk import Desk
 from moot.panel.line import Line, Turn, size
@@ -25,6 +24,29 @@ STEPS, REPAIRS = 12, 2
 RELAY_STEPS, RELAY_REPAIRS = 80, 8
 DEADLINES_A_SEAT = 3
 _NO_MORE_STEPS = "You have used all your steps. Give your reply now."
+
+
+@dataclass
+class _Attempt:
+    """The conversation so far, and the steps, repairs and seconds that it has left.
+
+    `flawed` is a valid reply that went back for its evidence. It stands if no better one comes.
+    """
+
+    log: SeatLog
+    number: int
+    request: Request
+    steps: int
+    repairs: int
+    seconds: float
+    flawed: Accepted | None = None
+
+    def key(self, part: str) -> str:
+        """In the journal, for the turn under way."""
+        return self.log.key(self.number, len(self.request.history) + 1, part)
+
+    def change(self, **fields: Any) -> None:
+        self.request = self.request.model_copy(update=fields)
 
 
 @dataclass
@@ -75,60 +97,74 @@ class Sitting:
             journal.put(self.log.key("answer"), accepted.model_dump(mode="json"))
             return
 
-    async def _attempt(self, attempt: int) -> Accepted:
-        journal, request = self.log.journal, self.log.request
+    async def _attempt(self, number: int) -> Accepted:
+        attempt = self._begin(number)
+        while True:
+            try:
+                step = await self._step(attempt)
+            except Fault:
+                if attempt.flawed:
+                    return attempt.flawed
+                raise
+            if isinstance(step, Accepted):
+                return step
+            attempt.change(history=(*attempt.request.history, step))
+
+    def _begin(self, number: int) -> _Attempt:
         steps, repairs = (RELAY_STEPS, RELAY_REPAIRS) if self.line.is_relay else (STEPS, REPAIRS)
-        if journal.get(self.log.key(attempt - 1, "failure"), {}).get("kind") == "overflow":
+        if self.log.journal.get(self.log.key(number - 1, "failure"), {}).get("kind") == "overflow":
             steps = 0  # Its reading filled the context, so this time it has the dossier alone.
         seconds = self.line.traits.timeout * DEADLINES_A_SEAT
-        flawed: Accepted | None = None  # A valid reply that went back for its evidence.
-        for number in count(1):
-            key = partial(self.log.key, attempt, number)
-            if request.tools and (steps <= 0 or seconds <= 0 or self._crowded(request)):
-                request = request.model_copy(update={"must_reply": True})
-            if key("turn") not in journal:
-                try:
-                    turn = await self.line.send(request, self.tell)
-                except Fault:
-                    if flawed:
-                        return flawed
-                    raise
-                journal.put(key("turn"), turn.model_dump(mode="json"), paid=True)
-            turn = Turn.model_validate(journal[key("turn")])
-            response, seconds = turn.response, seconds - turn.seconds
-            if response.calls and request.tools and not request.must_reply:
-                run = partial(self.desk.run, response.calls)
-                results = await asyncio.to_thread(journal.once, key("results"), run)
-                exchange, steps = Exchange(response=response, results=tuple(results)), steps - 1
-            else:
-                try:
-                    reply = parse(self.seat, response, self._form)
-                except Invalid as invalid:
-                    repairs -= 1
-                    if repairs < 0 and flawed:
-                        return flawed
-                    if repairs < 0:
-                        raise Fault("rejected", f"no usable reply: {invalid.faults[0]}") from None
-                    feedback = partial(prompts.repair, invalid.faults)
-                else:
-                    checks = await asyncio.to_thread(self.desk.check, reply)
-                    read = self.desk.files_read(request.history)
-                    accepted = Accepted(
-                        reply=reply.model_dump(mode="json"), checks=checks, read=read
-                    )
-                    faults = tuple(f"{c.place}: {c.note}" for c in checks if c.status == "failed")
-                    if flawed or not faults:
-                        return accepted
-                    flawed, feedback = accepted, partial(prompts.repair, faults, evidence=True)
-                if response.calls:
-                    refusals = [_NO_MORE_STEPS] * len(response.calls)
-                    results = journal.put(key("results"), refusals)
-                    exchange = Exchange(response=response, results=tuple(results))
-                else:
-                    text = journal.once(key("feedback"), feedback)
-                    exchange = Exchange(response=response, feedback=text)
-            request = request.model_copy(update={"history": (*request.history, exchange)})
-        raise AssertionError("unreachable")
+        return _Attempt(self.log, number, self.log.request, steps, repairs, seconds)
+
+    async def _step(self, attempt: _Attempt) -> Accepted | Exchange:
+        """One turn of the model, and moot's side of it. Raises `Fault` if the attempt is over."""
+        spent = attempt.steps <= 0 or attempt.seconds <= 0
+        if attempt.request.tools and (spent or self._crowded(attempt.request)):
+            attempt.change(must_reply=True)
+        response = await self._hear(attempt)
+        if response.calls and attempt.request.tools and not attempt.request.must_reply:
+            return await self._run_tools(attempt, response)
+        return await self._read_reply(attempt, response)
+
+    async def _hear(self, attempt: _Attempt) -> Response:
+        journal, key = self.log.journal, attempt.key("turn")
+        if key not in journal:
+            sent = await self.line.send(attempt.request, self.tell)
+            journal.put(key, sent.model_dump(mode="json"), paid=True)
+        turn = Turn.model_validate(journal[key])
+        attempt.seconds -= turn.seconds
+        return turn.response
+
+    async def _run_tools(self, attempt: _Attempt, response: Response) -> Exchange:
+        run = partial(self.desk.run, response.calls)
+        results = await asyncio.to_thread(self.log.journal.once, attempt.key("results"), run)
+        attempt.steps -= 1
+        return Exchange(response=response, results=tuple(results))
+
+    async def _read_reply(self, attempt: _Attempt, response: Response) -> Accepted | Exchange:
+        try:
+            reply = parse(self.seat, response, self._form)
+        except Invalid as invalid:
+            attempt.repairs -= 1
+            if attempt.repairs < 0:
+                raise Fault("rejected", f"no usable reply: {invalid.faults[0]}") from None
+            return self._send_back(attempt, response, partial(prompts.repair, invalid.faults))
+        checks = await asyncio.to_thread(self.desk.check, reply)
+        read = self.desk.files_read(attempt.request.history)
+        accepted = Accepted(reply=reply.model_dump(mode="json"), checks=checks, read=read)
+        faults = tuple(f"{c.place}: {c.note}" for c in checks if c.status == "failed")
+        if attempt.flawed or not faults:
+            return accepted
+        attempt.flawed = accepted
+        return self._send_back(attempt, response, partial(prompts.repair, faults, evidence=True))
+
+    def _send_back(self, attempt: _Attempt, response: Response, why: Callable[[], str]) -> Exchange:
+        journal = self.log.journal
+        if response.calls:
+            refusals = journal.put(attempt.key("results"), [_NO_MORE_STEPS] * len(response.calls))
+            return Exchange(response=response, results=tuple(refusals))
+        return Exchange(response=response, feedback=journal.once(attempt.key("feedback"), why))
 
     def _crowded(self, request: Request) -> bool:
         """Whether another tool result could leave no room for the reply."""
