@@ -21,7 +21,7 @@ _KEPT_FOR_NOTES = 500
 # A piece has no bar or backtick of its own, so as code it ends neither a table cell nor itself.
 _PIECES = re.compile(r"`([^`|\\<]+)`|([^\s`|\\<>()\[\]“”\"]*[^\s`|\\<>()\[\]“”\".,;!?])")
 # GitHub links these after it has read the Markdown, so a backslash cannot stop it. Code can.
-_LIVE = re.compile(r"@|#\d|://|www\.|\bGH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}\b", re.I)
+_LIVE = re.compile(r"@|#\d|://|www\.|GH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}\b", re.I)
 
 
 def comment(result: AnyResult) -> str:

@@ -128,8 +128,9 @@ def _examination(detail: ArbitrateDetail) -> Iterator[Point]:
         for s in entry.statements:
             if defence := s.defence:
                 amended = (f"Was: {defence.first_text}", f"Amended to: {s.text}")
+                move = "cannot prove more" if defence.move == "cannot" else defence.move
                 yield Point(
-                    label=f"{s.expert} on {entry.id}: {defence.move}",
+                    label=f"{s.expert} on {entry.id}: {move}",
                     text=defence.reason,
                     tone=wording.proof(s)[1],
                     checks=defence.checks,
