@@ -9,6 +9,7 @@ from pathlib import Path
 from moot.api.store import find, folders, header_of, stored_result
 from moot.brief import Frozen
 from moot.errors import MootError
+from moot.intake.question import DEFAULT
 from moot.protocols.registry import procedure
 from moot.text import fold, one_line
 
@@ -87,6 +88,11 @@ def prune(summaries: Sequence[Summary]) -> int:
     return len(doomed)
 
 
+def _subject(run: Summary) -> str:
+    """A question that was only a list of options has nothing left to tell runs apart."""
+    return " / ".join(run.options) if run.question in DEFAULT.values() else run.question
+
+
 def table(summaries: Sequence[Summary]) -> Iterator[str]:
     def short(text: str, most: int) -> str:
         text = one_line(text)
@@ -98,7 +104,7 @@ def table(summaries: Sequence[Summary]) -> Iterator[str]:
             datetime.fromisoformat(run.created).astimezone().strftime("%Y-%m-%d %H:%M"),
             run.protocol,
             short(run.winner or run.outcome or run.status, 22),
-            short(run.question, 56),
+            short(_subject(run), 56),
         )
         for run in summaries
     ]

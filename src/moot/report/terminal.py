@@ -54,8 +54,9 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
     yield from whole.wrapped(account.reached_by)
     yield from whole.wrapped(result.brief.question, "dim")
     sections = [section for section in account.sections if section.summary or full]
-    if full:
+    if full or (result.reason and result.outcome != "declined"):
         sections += facts.brief_sections(result)
+    if full:
         sections += [*facts.dossier_section(result), *facts.seats_section(result)]
     for number, section in enumerate(sections):
         # The first section holds the reason, which is never shortened.
