@@ -145,6 +145,8 @@ class Panel:
         try:
             await sitting.sit()
         except Stopped as stop:
+            if stop.code == "disk":
+                raise  # Any further reply would be paid for and lost.
             return stop
         sitting.tell("failed" if sitting.log.failure else "done")
         return None

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
@@ -32,12 +33,11 @@ def parse(seat: Seat[R], response: Response, form: Form) -> R:
         raise Invalid("the model refused to answer")
     if len(response.text) > MAX_REPLY_CHARACTERS:
         raise Invalid(f"the reply is over {MAX_REPLY_CHARACTERS:,} characters")
-    try:
-        data = _last_object(response.text)
-    except Invalid:
-        if response.finish == "length":
-            raise Invalid("the reply was cut off at the token limit; write less") from None
-        raise
+    data = (
+        _before_the_cut(response.text)
+        if response.finish == "length"
+        else _last_object(response.text)
+    )
     try:
         reply = cast(R, seat.reply_type.model_validate(data, context=form))
     except ValidationError as error:
@@ -50,10 +50,25 @@ def parse(seat: Seat[R], response: Response, form: Form) -> R:
     return reply
 
 
+def _after_reasoning(text: str) -> str:
+    if text.lstrip().startswith("{"):
+        return text
+    text = text.rpartition("</think>")[2]
+    return "" if text.lstrip().startswith("<think>") else text
+
+
+def _before_the_cut(text: str) -> Any:
+    """A grammar can let a model run on in blanks. Among other words, an object may be a draft."""
+    text = _after_reasoning(text).strip()
+    if text.startswith("{") and text.endswith("}"):
+        with suppress(Invalid):
+            return _last_object(text)
+    raise Invalid("the reply was cut off at the token limit; write less")
+
+
 def _last_object(text: str) -> Any:
     """The reply may be in a code fence, or follow reasoning that holds drafts of it."""
-    if not text.lstrip().startswith("{"):
-        text = text.rpartition("</think>")[2]
+    text = _after_reasoning(text)
     decoder, found, at = json.JSONDecoder(strict=False), None, 0
     fault = "the reply holds no JSON object" if text.strip() else "the reply is empty"
     for _ in range(100):

@@ -20,13 +20,15 @@ _COMMON = Path(__file__).parent / "templates"
 _CHAT_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
 
-def fence(text: str) -> str:
-    """Enclose data in a fence that is longer than any run of backticks inside it.
+def _unmarked(text: str) -> str:
+    """Chat templates' markers are broken with a space: a local server reads them as a new turn."""
+    return _CHAT_MARKER.sub(r"\g<0> ", text)
 
-    Chat templates' markers are broken with a space: local servers would read them as a new turn.
-    """
+
+def fence(text: str) -> str:
+    """Enclose data in a fence that is longer than any run of backticks inside it."""
     bar = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    safe = _CHAT_MARKER.sub(r"\g<0> ", text.strip("\n"))
+    safe = _unmarked(text.strip("\n"))
     return f"{bar}data\n{safe}\n{bar}"
 
 
@@ -51,7 +53,7 @@ def _environment(folder: Path) -> "Environment":
 
 
 def _render(folder: Path, template: str, **values: Any) -> str:
-    return _environment(folder).get_template(template).render(values).strip()
+    return _unmarked(_environment(folder).get_template(template).render(values).strip())
 
 
 def shared_part(seat: Seat[Any], traits: Traits) -> str:
@@ -68,7 +70,8 @@ def own_part(seat: Seat[Any], traits: Traits, schema: JsonSchema) -> str:
     if traits.small or traits.tools:
         return prompt
     # A server that enforces a schema by grammar doesn't show it to the model.
-    return f"Reply with one JSON object of this schema:\n{json.dumps(schema)}\n\n{prompt}"
+    shown = _unmarked(json.dumps(schema))
+    return f"Reply with one JSON object of this schema:\n{shown}\n\n{prompt}"
 
 
 def repair(faults: tuple[str, ...], *, evidence: bool = False) -> str:
