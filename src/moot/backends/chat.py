@@ -107,6 +107,6 @@ class Chat:
             reply: Any = json.loads(text)
             if fault := self._faults.in_body(reply, headers):
                 raise fault
-            return chat_format.read(reply, self._cost)
+            return self._faults.without_key(chat_format.read(reply, self._cost))
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
             raise self._faults.garbage(text) from None

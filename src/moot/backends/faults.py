@@ -10,10 +10,11 @@ from datetime import UTC
 from typing import Any
 
 from moot.backends.endpoint import Endpoint
-from moot.backends.types import Fault
+from moot.backends.types import Fault, Response
 from moot.text import one_line
 
 MAX_RESPONSE_BYTES = 8_000_000
+_SHORTEST_KEY = 12
 
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length"
@@ -130,6 +131,14 @@ class Faults:
     def unusable(self, why: str) -> Fault:
         said = self._quote("not sent", why)
         return Fault("rejected", f"{self.model} cannot take the request {said}. Try another model.")
+
+    def without_key(self, response: Response) -> Response:
+        """A server can echo the key in a reply too. A stand-in such as "none" is only a word."""
+        if not self.key or len(self.key) < _SHORTEST_KEY:
+            return response
+        said = json.dumps(response.model_dump(mode="json"))
+        masked = said.replace(json.dumps(self.key)[1:-1], "[key]")
+        return response if masked == said else Response.model_validate(json.loads(masked))
 
     def _quote(self, label: object, words: str) -> str:
         # Masked before it is cut, or the cut could leave half a key.

@@ -117,7 +117,7 @@ class Hosted:
             )
             if said.finish_reason == "error" and not said.parts:
                 raise self._faults.garbage("the provider gave up on the reply")
-            return hosted_format.read(said, self._cost(said))
+            return self._faults.without_key(hosted_format.read(said, self._cost(said)))
         except ContentFilterError:
             return Response(finish="refused")
         # The SDKs do not validate what they read, so a wrong body can raise anything.
