@@ -10,12 +10,18 @@ from typing import NoReturn
 from moot.errors import InputError, MootError, Stopped
 
 
+def _as_ctrl_c(*_: object) -> None:
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # A script's background job.
+        raise KeyboardInterrupt
+    signal.raise_signal(signal.SIGINT)
+
+
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would otherwise be in a code page that lacks most characters.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, _as_ctrl_c)
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
