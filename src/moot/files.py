@@ -1,5 +1,6 @@
 """Where moot keeps things, and how it writes a file without ever leaving half of one."""
 
+import glob
 import os
 import secrets
 from pathlib import Path
@@ -25,6 +26,12 @@ def write_text(path: Path, text: str, *, private: bool = False) -> None:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="")
         draft.replace(path)
     finally:
+        draft.unlink(missing_ok=True)
+
+
+def drop_drafts(path: Path) -> None:
+    """Remove what a killed `write_text` left. Only for a file that nobody else is writing."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.????????.tmp"):
         draft.unlink(missing_ok=True)
 
 

@@ -12,7 +12,7 @@ from moot.api.gather import draft_of, gather
 from moot.api.hearing import Hearing, Opening
 from moot.api.prepare import Setup, given_backends, prepare
 from moot.api.progress import Progress
-from moot.api.store import Run, create, find
+from moot.api.store import Run, create, find, stored_result
 from moot.backends.relay import Waiting
 from moot.backends.types import Backend, Fault, Traits
 from moot.brief import Notice
@@ -83,17 +83,22 @@ async def conduct(run: Run, given: models.Given, progress: Progress | None = Non
     progress = progress or Progress()
     # The wait lets `moot runs` look at the lock without turning a run away.
     with run.held(wait=0.2):
+        # Whoever held the lock may have finished the run since it was read.
+        if run.folder and (now := stored_result(run.folder)) and now.get("status") == "finished":
+            return result_type(run.header.protocol).model_validate(now)
         run.journal.refresh()
-        run.save("run", run.header)
         hearing = Hearing(run, Opening.model_validate(run.journal.get("opening", {})))
         async with AsyncExitStack() as stack:
             try:
+                run.save("run", run.header)
                 if not run.header.refusal:
                     hearing = await _convene(run, given, progress, stack)
                     progress.planned(hearing.result("planned"))
                 await hearing.hold()
                 if hearing.verdict:
                     await asyncio.to_thread(run.journal.once, "closing", lambda: _closing(hearing))
+                result = hearing.result("finished")
+                run.save("result", result)
             except Waiting:
                 return _paused(hearing, "waiting", None)
             except InputError as error:
@@ -106,8 +111,6 @@ async def conduct(run: Run, given: models.Given, progress: Progress | None = Non
             except asyncio.CancelledError:
                 _paused(hearing, "stopped", Stopped("Interrupted.", code="interrupted"))
                 raise
-        result = hearing.result("finished")
-        run.save("result", result)
         return result
 
 
@@ -137,6 +140,9 @@ async def _convene(
         if found[spec].name != frozen.name:
             message = f"This run began on {frozen.name}, but {spec} is now {found[spec].name}."
             raise Stopped(f"{message} Restore that model.", code="model-changed")
+    if run.header.models.budget is not None:
+        for notice in models.unpriced(backends, run.header.models):
+            progress.say(notice.message)
     if resumed and (changed := await asyncio.to_thread(run.snapshot.changed)):
         progress.say(f"{_named(changed)} changed since the run began. It sees the code as it was.")
     return Hearing(

@@ -10,7 +10,7 @@ from moot.api.store import Run
 from moot.backends.types import Traits
 from moot.brief import Frozen, Notice, Option
 from moot.errors import InputError, MootError
-from moot.files import inside, write_text
+from moot.files import drop_drafts, inside, write_text
 from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, clerk_for, tidied
 from moot.panel.kept import Kept
@@ -108,6 +108,7 @@ class Hearing:
                 folder = inside(root, run.journal.once("folder", lambda: self._new_folder(root)))
             else:
                 folder = run.folder / "files"
+            drop_drafts(inside(folder, name))
             write_text(inside(folder, name), text)
         except OSError as error:
             raise MootError(f"Cannot write {error.filename or name}: {error.strerror}.") from error
@@ -117,8 +118,14 @@ class Hearing:
         wanted = self.known.papers.folder(draft_of(self.run))
         for number in count(1):
             folder = wanted if number == 1 else f"{wanted}-{number}"
+            place, claim = inside(root, folder), f"claim/{folder}"
+            # A run that was killed just after it made its folder finds it empty, and takes it up.
+            ours = claim in self.run.journal
+            if place.exists() and (not ours or any(place.iterdir())):
+                continue
+            self.run.journal.put(claim, True)
             try:
-                inside(root, folder).mkdir(parents=True)
+                place.mkdir(parents=True, exist_ok=ours)
             except FileExistsError:
                 continue
             return folder
