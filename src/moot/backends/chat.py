@@ -1,7 +1,7 @@
 """Any OpenAI-compatible server, with no SDK: one would take longer to import than a run may add."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from moot.backends import chat_format
@@ -10,20 +10,27 @@ from moot.backends.endpoint import Endpoint
 from moot.backends.faults import MAX_RESPONSE_BYTES, Faults
 from moot.backends.probe import Facts, probe, traits_of
 from moot.backends.turns import defused, output_limit
-from moot.backends.types import Request, Response, Traits
+from moot.backends.types import JsonSchema, Request, Response, Traits
 
 if TYPE_CHECKING:
     import httpx2
 
 
 class Chat:
-    """`key` and `cost` are for a server of our own, whose key is in no variable."""
+    """`key`, `cost` and `grammar` are for a server of our own, whose key is in no variable."""
 
     _client: "httpx2.AsyncClient | None" = None
 
     def __init__(
-        self, name: str, endpoint: Endpoint, *, key: str | None = None, cost: float | None = None
+        self,
+        name: str,
+        endpoint: Endpoint,
+        *,
+        key: str | None = None,
+        cost: float | None = None,
+        grammar: Callable[[JsonSchema], str] | None = None,
     ) -> None:
+        self._grammar = grammar
         self._name = name
         self._endpoint = endpoint
         self._cost = cost
@@ -82,6 +89,8 @@ class Chat:
             body["chat_template_kwargs"] = {"enable_thinking": False}
         if small and self._facts.thinks:
             body["reasoning_effort"] = "none"
+        if self._grammar and body.pop("response_format", None):
+            body["grammar"] = self._grammar(request.reply_schema)
         return body
 
     async def _post(self, body: Body) -> tuple[int, Mapping[str, str], str]:

@@ -46,7 +46,9 @@ class Embedded:
         except asyncio.CancelledError:
             engine.release(await loading)
             raise
-        self._chat = Chat(name_of(source), Endpoint(loaded.url), key=loaded.key, cost=0)
+        self._chat = Chat(
+            name_of(source), Endpoint(loaded.url), key=loaded.key, cost=0, grammar=engine.grammar
+        )
         await self._chat.open(Facts(server="llama.cpp", context=loaded.context))
         return self._traits(source, loaded.context)
 

@@ -122,6 +122,12 @@ def _library() -> Any:
     return xllamacpp
 
 
+def grammar(schema: dict[str, Any]) -> str:
+    """For JSON on one line. Left to itself a model indents, and each token takes time on a CPU."""
+    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+    return str(_library().json_schema_to_grammar(schema | {"x-guidance": layout}))
+
+
 def _start(path: Path) -> Engine:
     shape = read_shape(path)
     xllamacpp = _library()
