@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from moot import show
+from moot.mcp.texts import halted
 from moot.panel.parsing import MAX_REPLY_CHARACTERS
 from moot.panel.sitting import REPAIRS, STEPS
+from moot.testing import filled
 from tests.faults.stage import PROTOCOLS, at, codes
 from tests.support.command import moot
 from tests.support.pick import WORKERS
@@ -163,3 +166,23 @@ def test_a_long_file_that_is_cut_is_listed(staged, repo):
     done = staged("consult").run("--file", "notes.md", "--tier", "medium")
     assert [cut["path"] for cut in done.json["cuts"]] == ["notes.md"]
     assert "notes.md" in moot("show").out
+
+
+def test_a_long_reply_is_handed_in_by_file_or_standard_input(repo):
+    """Each is longer than a command line may be on Windows."""
+    moot("pick", "Memory or Table for keys?", "--model", "relay", "--no-clerk", "--force")
+    seats = moot("seats", "last", "--json").json
+    one, other = ("Thinking. " * 4000 + json.dumps(filled(seat["schema"])) for seat in seats)
+    (file := repo.parent / "reply.txt").write_text(one)
+    by_file = moot("answer", "last", seats[0]["seat"], file)
+    by_pipe = moot("answer", "last", seats[1]["seat"], "-", stdin=other)
+    assert [done.out.split(".")[0] for done in (by_file, by_pipe)] == ["Accepted"] * 2
+
+
+def test_a_long_report_reaches_a_host_as_its_start_and_a_way_to_the_rest(staged, monkeypatch):
+    monkeypatch.setattr("moot.report.relay.PART_CHARACTERS", 200)
+    run = staged("pick").run().json["run"]
+    said = halted(show(run))
+    start, *_, end = moot("show").out.strip().splitlines()
+    assert (start in said, end in said) == (True, False)
+    assert f'For all of it: moot_show with run="{run}"' in said
