@@ -2,13 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: example test lint
+.PHONY: example test installed lint
 
 example: .venv/installed
 	$(BIN)/moot pick --brief examples/idempotency.toml --repo examples/tillbox --yes
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -q -n auto -m "not model and not install"
+	$(BIN)/pytest -q -m model
+
+installed: .venv/installed-dev
+	$(BIN)/pytest -q -m install -k "not pip"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

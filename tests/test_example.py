@@ -1,0 +1,31 @@
+"""The README's example: on a real model, and as it was recorded."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.command import MOOT, moot
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.mark.model
+def test_a_whole_pick_on_the_embedded_model(small_model):
+    asked = ["--brief", EXAMPLES / "idempotency.toml", "--repo", EXAMPLES / "tillbox"]
+    command = [*MOOT, "pick", *asked, "--model", small_model, "--json"]
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    assert result["outcome"] in ("winner", "split", "order-dependent")
+    assert result["models"] == ["HuggingFaceTB/SmolLM2-135M-Instruct"]
+    assert {seat["status"] for seat in result["seats"]} == {"done"}
+    assert "small-model" in {notice["code"] for notice in result["warnings"]}
+    assert "deploy/gunicorn.conf.py" in {span["path"] for span in result["dossier"]}
+    assert result["usage"]["cached_tokens"] > 0
+    assert moot("verify", result["run"]).code == 0
+
+
+def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
+    bundle = EXAMPLES / "recorded.moot.json"
+    assert moot("verify", bundle).code == 0
+    assert moot("show", bundle).out in (EXAMPLES.parent / "README.md").read_text()
