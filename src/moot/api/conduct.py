@@ -116,7 +116,7 @@ async def conduct(run: Run, given: models.Given, progress: Progress | None = Non
 
 def _paused(hearing: Hearing, status: Status, error: MootError | None) -> AnyResult:
     then = f"Then: moot resume {hearing.run.header.id}"
-    notice = error and Notice(code=error.code, message=f"{error.message} {then}")
+    notice = Notice(code=error.code, message=f"{error.message} {then}") if error else None
     result = hearing.result(status, notice)
     with suppress(Stopped):  # On a full disk, the journal alone is enough to resume from.
         hearing.run.save("result", result)

@@ -24,7 +24,7 @@ def schema_of(reply: type[BaseModel], form: Form) -> JsonSchema:
     fields = {
         name: schema
         for name, field in reply.model_fields.items()
-        if not (form.small and _find(Full, field.metadata))
+        if (not form.small or _find(Full, field.metadata) is None)
         and (schema := _schema(field.annotation, field.metadata, form))
     }
     return _object(fields)
@@ -105,8 +105,9 @@ def _evidence(form: Form) -> JsonSchema | None:
     if form.small:
         excerpt = _enum(form.excerpts)
         return excerpt and _object({"excerpt": excerpt})
-    short, line = {"type": "string", "maxLength": 200}, {"type": "integer"}
-    words, premise = {"type": "string", "maxLength": 600}, {"type": "boolean"}
+    short: JsonSchema = {"type": "string", "maxLength": 200}
+    words: JsonSchema = {"type": "string", "maxLength": 600}
+    line, premise = {"type": "integer"}, {"type": "boolean"}
     quote = {"path": short, "start": line, "end": line, "quote": words, "premise": premise}
     search = {"no_match_for": short, "within": short, "premise": premise}
     return {"anyOf": [_object(quote), _object(search)]}
