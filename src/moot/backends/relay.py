@@ -8,7 +8,7 @@ from moot.errors import Stopped
 
 _ISOLATION = Notice(
     code="relay",
-    message="The host's agents filled the seats, so keeping them apart was the host's duty.",
+    message="The host's agents filled the seats, and isolation was the host's to keep.",
 )
 
 

@@ -7,6 +7,8 @@ from moot.protocols.account import Account, Point, Section, Table, points
 from moot.result import AnyResult
 from moot.text import listing, one_line, plural
 
+_OF_THE_RELAY = ("relay", "repo-unchanged")
+
 
 def account_of(result: AnyResult) -> Account:
     """The protocol's account, or one that says why there is none."""
@@ -16,7 +18,8 @@ def account_of(result: AnyResult) -> Account:
         headline = "This one is yours to decide." if result.outcome != "declined" else "Declined."
         return Account(headline=headline, tone="doubt", reached_by=result.reason or "")
     done = sum(seat.status == "done" for seat in result.seats)
-    said = result.error.message if result.error else f"{plural(done, 'seat')} answered so far."
+    so_far = f"{plural(done, 'seat')} answered so far. To go on: moot resume {result.run}"
+    said = result.error.message if result.error else so_far
     return Account(headline=f"No result yet: {result.status}.", tone="doubt", reached_by=said)
 
 
@@ -49,7 +52,9 @@ def provenance(result: AnyResult) -> list[str]:
 def caveats(result: AnyResult) -> list[str]:
     """Every warning, and all that was cut or could not be read."""
     cuts = "; ".join(f"{cut.path} ({cut.reason.rstrip('.')})" for cut in result.cuts)
-    return [*(notice.message for notice in result.warnings), *[f"Cut: {cuts}."] * bool(cuts)]
+    relayed = [n.message for n in result.warnings if n.code in _OF_THE_RELAY]
+    warnings = [n.message for n in result.warnings if n.code not in _OF_THE_RELAY]
+    return list(filter(None, (*warnings, " ".join(relayed), cuts and f"Cut: {cuts}.")))
 
 
 def understood(result: AnyResult) -> Iterator[str]:

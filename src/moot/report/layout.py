@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from moot.evidence.types import Check
+from moot.evidence.types import BRIEF, Check, failed
 from moot.protocols.account import Block, Marks, Point, Points, Prose, Table, Tone, Voices
 from moot.text import one_line, printable
 
@@ -17,11 +17,15 @@ STYLES: dict[Tone, str] = {"plain": "bold", "good": "green", "bad": "red", "doub
 
 @dataclass(frozen=True)
 class Layout:
-    """`quoted` is the lines of code under a citation. `most` is the lines of one point."""
+    """`quoted` is the lines of code under a citation, and `most` the lines of one point.
+
+    Only a point's first citation is quoted, unless `every` one is asked for.
+    """
 
     width: int
     quoted: int
     most: int | None = None
+    every: bool = False
 
     def wrapped(self, text: str, style: str = "", indent: str = "", mark: str = "") -> list[Line]:
         lines = textwrap.wrap(
@@ -60,24 +64,28 @@ class Layout:
             before, found, after = lines[0][0][0].partition(label)
             lines[0] = [(before, ""), (found, STYLES[point.tone]), (after, "")]
         yield from lines
-        if self.quoted:
+        if self.every:
             for check in point.checks:
-                yield from self._check(check, indent + "  ")
+                yield from self._checks([check], indent + "  ")
         elif point.checks:
-            yield from self.wrapped("; ".join(map(_cited, point.checks)), "dim", indent + "  ")
+            yield from self._checks(point.checks, indent + "  ")
         for note in point.notes:
             yield from self.wrapped(note, "dim", indent + "  ")
 
-    def _check(self, check: Check, indent: str) -> Iterator[Line]:
-        failed = check.status == "failed"
-        note = f": {check.note}" if failed else ""
-        yield from self.wrapped(_cited(check) + note, "red" if failed else "dim", indent)
-        if check.status == "verified":
-            code = textwrap.dedent(printable(check.text).expandtabs(4)).splitlines()
+    def _checks(self, checks: Sequence[Check], indent: str) -> Iterator[Line]:
+        if checks[0].status == "verified":
+            code = textwrap.dedent(printable(checks[0].text).expandtabs(4)).splitlines()
             for number, line in enumerate(code[: self.quoted], 1):
                 more = " …" if number == self.quoted < len(code) else ""
                 shown = _clipped(line + more, self.width - len(indent) - 2)
                 yield [(f"{indent}│ ", "dim"), (shown, "cyan")]
+        places: dict[str, list[str]] = {}
+        for check in checks:
+            note = f" ({check.note})" if check.status == "failed" else ""
+            place = "the brief" if check.path == BRIEF else check.place
+            places.setdefault(check.label, []).append(place + note)
+        said = "; ".join(f"{label}: {', '.join(dict.fromkeys(at))}" for label, at in places.items())
+        yield from self.wrapped(said, "red" if failed(checks) else "dim", indent)
 
     def _table(self, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Line]:
         cells = [[one_line(cell) for cell in row] for row in (columns, *rows)]
@@ -102,10 +110,6 @@ class Layout:
 
 def _mean(by_seat: dict[str, int]) -> str:
     return f"{mean(by_seat.values()):.1f}" if by_seat else "–"
-
-
-def _cited(check: Check) -> str:
-    return f"{check.place} ({check.label})"
 
 
 def _clipped(text: str, most: int) -> str:

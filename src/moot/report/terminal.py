@@ -1,6 +1,7 @@
 """The report for a terminal or a pipe: the verdict first, on one screen."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from moot.protocols.account import Section
 from moot.report import facts
@@ -38,7 +39,7 @@ def report(
     if result.status == "planned":
         return list(_plan(result, Layout(width, 0)))
     if full:
-        return list(_verdict(result, Layout(width, 12), full=True))
+        return list(_verdict(result, Layout(width, 12, every=True), full=True))
     for layout in (Layout(width, 2), Layout(width, 0), Layout(width, 0, 3), Layout(width, 0, 2)):
         lines = list(_verdict(result, layout, full=False))
         if len(lines) <= max(height - 2, _LEAST_HEIGHT):
@@ -47,12 +48,12 @@ def report(
 
 
 def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]:
-    account, whole = facts.account_of(result), Layout(layout.width, layout.quoted)
+    account, whole = facts.account_of(result), replace(layout, most=None)
     for alert in account.alerts:
         yield from whole.wrapped(alert, "bold red", mark="! ")
     yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
-    yield from whole.wrapped(account.reached_by)
-    yield from whole.wrapped(result.brief.question, "dim")
+    yield from whole.wrapped(result.brief.question)
+    yield from whole.wrapped(account.reached_by, "dim" if result.detail else "")
     sections = [section for section in account.sections if section.summary or full]
     if full or (result.reason and result.outcome != "declined"):
         sections += facts.brief_sections(result)

@@ -116,7 +116,9 @@ def kind_of(question: str, rest: str) -> str:
     def cues(kind: str, text: str) -> int:
         return len(set(re.findall(rf"\b(?:{_CUES[kind]})\b", fold(text))))
 
-    return max(KINDS, key=lambda kind: 2 * cues(kind, question) + cues(kind, rest))
+    score = {kind: 2 * cues(kind, question) + cues(kind, rest) for kind in KINDS}
+    # One word in one option must not seat the roles that suit that option.
+    return max(KINDS, key=score.__getitem__) if max(score.values()) > 1 else "architecture"
 
 
 def read_role(text: str) -> Role:

@@ -62,10 +62,11 @@ def _headline(verdict: Verdict[PickDetail], leaning: str | None) -> str:
 
 def _reached_by(verdict: Verdict[PickDetail]) -> str:
     detail = verdict.detail
-    votes = listing(f"{count} for {name}" for name, count in detail.votes.items() if count)
-    reached = f"{plural(len(detail.ballots), 'blind judge')} cast {votes or 'no vote'}."
+    cast = sorted((pair for pair in detail.votes.items() if pair[1]), key=lambda pair: -pair[1])
+    votes = listing(f"{count} voted for {name}" for name, count in cast) or "none voted"
+    reached = f"Of {plural(len(detail.ballots), 'blind judge')}, {votes}."
     if verdict.winner:
-        return f"{reached} It was chosen from before and after each rival, so order did not decide."
+        return f"{reached} The result held with the options in another order."
     if detail.leader:
         return f"{reached} In another order, a further judge did not confirm {detail.leader}."
     return f"{reached} A winner needs two votes."
@@ -104,7 +105,8 @@ def _why(
     decisive = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
     title = "What your leaning missed" if missed else "Why"
     yield from points(title, [*_reasons(detail, winner)[:1], *decisive])
-    yield from points(f"Still against {winner}", [s.point() for s in _against(attacks, winner)[:1]])
+    standing = [s.point() for s in _against(attacks, winner)[:1]]
+    yield from points(f"Still against {winner}", [*standing, *_weakest(detail, winner)])
     fell = [s for s in attacks if s.option == winner and s.status == "fails"]
     shown = [s.point().model_copy(update={"checks": ()}) for s in fell[:1]]
     yield from points(f"It survived {plural(len(fell), 'attack')}", shown)
@@ -156,6 +158,9 @@ def _fragility(detail: PickDetail) -> Iterator[Point]:
     if len(detail.failed_judges) > 3 - len(detail.ballots):
         yield Point(text="The order check's judge failed, so no weight or ruling gives a winner.")
         return
+    if not detail.weight_shift and not detail.reversals:
+        yield Point(text="No change of one weight, and no single ruling, would alter the result.")
+        return
     said = [str(detail.weight_shift or "No change of one weight alters the result.")]
     if detail.reversals:
         first, more = detail.reversals[0], len(detail.reversals) - 1
@@ -164,9 +169,7 @@ def _fragility(detail: PickDetail) -> Iterator[Point]:
         others = f", and {plural(more, 'other ruling')} could change it too" if more else ""
         said.append(f"Had {first.judge} ruled {first.attack} {ruled}, {then}{others}.")
     else:
-        said.append(
-            "No single ruling does." if not detail.weight_shift else "No single ruling changes it."
-        )
+        said.append("No single ruling changes it.")
     yield Point(text=" ".join(said))
 
 
@@ -176,7 +179,7 @@ def _ballots(detail: PickDetail) -> list[Point]:
             label=f"{b.judge}: {c.vote or 'abstains'}",
             text=b.reason,
             notes=(
-                f"{b.model} saw {', then '.join(b.order)}"
+                f"Model: {b.model}. Order: {', then '.join(b.order)}"
                 + (", to check the order." if b in detail.order_checks else "."),
                 "; ".join(
                     f"{name} {value:.0f}{' (fatal flaw)' if name in c.fatal else ''}"
@@ -201,13 +204,14 @@ def _claims(detail: PickDetail, option: str) -> list[Point]:
     return found
 
 
+def _weakest(detail: PickDetail, option: str) -> list[Point]:
+    own = (case for case in detail.cases if case.option == option)
+    return [Point(label="its advocate admits", text=c.weakest_point, tone="doubt") for c in own]
+
+
 def _file(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Iterator[Section]:
-    weakest = [
-        Point(label="weakest point", text=case.weakest_point, tone="doubt")
-        for case in detail.cases
-        if case.option == option
-    ]
-    yield from points(f"The case for {option}", [*_claims(detail, option), *weakest], summary=False)
+    case = [*_claims(detail, option), *_weakest(detail, option)]
+    yield from points(f"The case for {option}", case, summary=False)
     mine = [s for s in attacks if s.option == option]
     mine.sort(key=lambda s: ("stands", "unproven", "fails").index(s.status))
     made = [s.point(detailed=True) for s in mine]
@@ -225,7 +229,8 @@ def _grounds(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Gr
     ]
     claims = [point for point in _claims(detail, option) if point.tone == "good"]
     reasons = (*_reasons(detail, option)[:1], *decisive, *claims[:2])
-    return Grounds(reasons=reasons, against=tuple(s.point() for s in _against(attacks, option)[:3]))
+    against = (*(s.point() for s in _against(attacks, option)[:2]), *_weakest(detail, option))
+    return Grounds(reasons=reasons, against=against)
 
 
 def _positions(detail: PickDetail, attacks: Sequence[Standing]) -> Iterator[tuple[str, str]]:
