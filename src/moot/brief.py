@@ -10,6 +10,11 @@ from moot.text import slug
 
 Language = Literal["en", "es"]
 
+STOCK_QUESTION: dict[Language, str] = {
+    "en": "Which option should we choose?",
+    "es": "¿Qué opción conviene elegir?",
+}
+
 
 class Frozen(BaseModel):
     """Immutable, and strict about unknown keys. Validators are built on first use, for start-up."""

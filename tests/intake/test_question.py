@@ -23,6 +23,11 @@ Node.js vs Deno | Node.js | Deno
 .NET or Go? | .NET | Go
 Go or Rust for the CLI? | Go | Rust
 Rust or Go | Rust | Go
+Pick Zig over Rust | Zig | Rust
+Should we choose Zig over Rust for the CLI? | Zig | Rust
+gRPC over TLS or REST? | gRPC over TLS | REST
+One table or two in the DB? | One table | two tables
+One index or several? | One index | several indexes
 Make or Bazel? | Make | Bazel
 blocking I/O or async I/O? | blocking I/O | async I/O
 ORM or raw SQL? | ORM | raw SQL

@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from moot.api.store import find, folders, header_of, stored_result
-from moot.brief import Frozen
+from moot.brief import STOCK_QUESTION, Frozen
 from moot.errors import MootError
-from moot.intake.question import DEFAULT
 from moot.protocols.registry import procedure
 from moot.text import fold, one_line
 
@@ -90,7 +89,7 @@ def prune(summaries: Sequence[Summary]) -> int:
 
 def _subject(run: Summary) -> str:
     """A question that was only a list of options has nothing left to tell runs apart."""
-    return " / ".join(run.options) if run.question in DEFAULT.values() else run.question
+    return " / ".join(run.options) if run.question in STOCK_QUESTION.values() else run.question
 
 
 def table(summaries: Sequence[Summary]) -> Iterator[str]:

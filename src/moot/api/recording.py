@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from moot.api.store import Run
-from moot.brief import Frozen, Option
+from moot.brief import STOCK_QUESTION, Frozen, Option
 from moot.errors import InputError
-from moot.intake.question import DEFAULT
 from moot.protocols.account import Account, Grounds, Point
 from moot.protocols.arbitrate.types import ArbitrateDetail
 from moot.protocols.debate.types import DebateDetail, Hybrid
@@ -107,7 +106,9 @@ def decision(
     options = _considered(result, account) or {name: Option(name=name)}
     return Decision(
         title=one_line(choice.title) or title_for(brief.question, name),
-        question="" if brief.feature and brief.question in DEFAULT.values() else brief.question,
+        question=""
+        if brief.feature and brief.question in STOCK_QUESTION.values()
+        else brief.question,
         context=brief.feature,
         constraints=brief.constraints,
         options=tuple(options.values()),

@@ -19,6 +19,9 @@ PAIRING = re.compile(
     r"|^(?:between|entre) |\b(?:options|candidates|opciones) (?:are|son) "
 )
 PAIRED = re.compile(r",? (?:and|y|e|with|to|against|con) ")
+# "over" separates options only after a verb of choosing: "gRPC over TLS" is one thing.
+PREFERRING = re.compile(r"(?:^|(?<=we )|(?<=i )|(?<=to ))(?:pick|choose|prefer|go with) ")
+OVER = re.compile(r" over ")
 COMMA = re.compile(", ")
 # Commas alone make a list only after a word of choosing, or between three bare names.
 COMMA_LIST = re.compile(
@@ -26,7 +29,8 @@ COMMA_LIST = re.compile(
     r"|^(?=[^ ,]+(?:, [^ ,]+){2,}(?: for | para |$))"
 )
 IDIOM = re.compile(
-    r"\bor (?:more|less|fewer|later|earlier|newer|older|higher|lower|so|else|two)\b(?! [a-z]{6})"
+    r"\bor (?:more|less|fewer|later|earlier|newer|older|higher|lower|so|else)\b(?! [a-z]{6})"
+    r"|\ban? \w+ or two\b|(?<=\bone )or two\b(?! [a-z]{6})"
     r"|(?<=\d )or (?:more|less|fewer|later|newer|higher)\b"
     r"|(?<=whether )or not|\bo (?:mas|menos|sea)\b|\bbig o\b|\b(?:logical|bitwise|exclusive) or\b"
 )
@@ -125,4 +129,6 @@ COMPARED = re.compile(
     r"|[ ,:;–—-]*(?:which(?: one)?(?: (?:should|do|would) (?:we|i|you) \w+)?|thoughts|cual)$"
     r"| (?:be )?(?:worth it|enough|overkill|fine)$"
 )
+ONE_OF = re.compile(r"(?:one|a single) (.*[a-z])")
+SEVERAL = re.compile(r"two|three|four|several|many")
 NO_OPTION = re.compile(r"yes|si|not|no|what|something else|otra cosa|que")

@@ -11,6 +11,8 @@ def first_separator(low: str, language: Language) -> re.Match[str] | None:
         return first
     if (pair := grammar.PAIRING.search(low)) and not grammar.OPEN.match(low):
         return grammar.PAIRED.search(low, pair.end()) or grammar.COMMA.search(low, pair.end())
+    if (verb := grammar.PREFERRING.search(low)) and (over := grammar.OVER.search(low, verb.end())):
+        return over
     listed = grammar.COMMA_LIST.search(low)
     return listed and grammar.COMMA.search(low, listed.end())
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from moot.brief import Language
+from moot.brief import STOCK_QUESTION, Language
 from moot.intake import grammar
 from moot.intake.lists import first_separator, items_of, list_start, trimmed
 from moot.intake.names import Names
@@ -11,10 +11,6 @@ from moot.intake.prose import capital, language_of, sentences, shadow, stretches
 
 # No one lists options in a longer sentence, and the bound keeps the grammar linear.
 LONGEST_SENTENCE = 600
-DEFAULT: dict[Language, str] = {
-    "en": "Which option should we choose?",
-    "es": "¿Qué opción conviene elegir?",
-}
 _ATOM = re.compile(r"`[^`]*`|\"[^\"]*\"|\([^()]*\)|(?<!\w)'[^']*'(?!\w)")
 
 
@@ -62,13 +58,13 @@ def parse_question(text: str, known: Names | None = None) -> Parsed:
     before = "".join(part for part, _ in parts[:-back])
     after = "".join(part for part, _ in parts[1 - back :])
     asked = _asked(choice, language)
-    if asked == DEFAULT[language] and before.endswith("?"):
+    if asked == STOCK_QUESTION[language] and before.endswith("?"):
         lead = asked = ""
     joined = f" {'o' if language == 'es' else 'or'} ".join(sorted(choice.items, key=shadow))
     in_order = f"{choice.head} {joined} {choice.tail}".strip(" ¿")
     return Parsed(
         f"{before}{lead}{asked}{after}".strip(),
-        tuple(_unquoted(item) for item in choice.items),
+        tuple(_unquoted(_completed(item, choice.items[0])) for item in choice.items),
         f"{before}{lead}{'¿' * (language == 'es')}{in_order}?{after}".strip(),
     )
 
@@ -87,6 +83,14 @@ def put_forward(text: str, known: Names) -> tuple[str, str] | None:
         return None
     neutral = _asked(Choice("", (named[0],), tail.strip()), language_of(text) or "en")
     return neutral + "".join(others), named[0]
+
+
+def _completed(item: str, first: str) -> str:
+    """After "one table", "two" is "two tables"."""
+    if not (one := grammar.ONE_OF.fullmatch(shadow(first))) or not grammar.SEVERAL.fullmatch(item):
+        return item
+    noun = re.sub(r"(?<=[^aeiou])y$", "ie", first[one.start(1) :])
+    return f"{item} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
 
 
 def _unquoted(item: str) -> str:
@@ -162,7 +166,7 @@ def _asked(choice: Choice, language: Language) -> str:
     if not core:
         if compared := grammar.COMPARED.match(shadow(tail)):
             tail = tail[compared.end() :]
-        default = DEFAULT[language].strip("¿?")
+        default = STOCK_QUESTION[language].strip("¿?")
         core = default[0].lower() + default[1:]
     core = core if context and not context.endswith("? ") else capital(core)
     return f"{capital(context)}{opening}{core}{tail}".rstrip(" ,;:") + "?"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from moot.brief import Notice, Option
+from moot.brief import STOCK_QUESTION, Notice, Option
 from moot.errors import InputError
 from moot.intake import limits
 from moot.intake.brief_file import read_brief
@@ -12,7 +12,7 @@ from moot.intake.names import Names
 from moot.intake.options import sealed_options, split_option, unlabelled
 from moot.intake.pasted import parse_pasted
 from moot.intake.prose import language_of, tidy
-from moot.intake.question import DEFAULT, parse_question, put_forward
+from moot.intake.question import parse_question, put_forward
 from moot.intake.request import Draft, Request, Understood
 from moot.intake.seal import Seal
 from moot.text import fold, listing, one_line
@@ -56,7 +56,7 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
     language = language_of(question) or language_of(rest) or "en"
     leaning, notices = _leaning(request, draft, seal, protocol)
     return Understood(
-        question=question or (DEFAULT if options else _OPEN)[language],
+        question=question or (STOCK_QUESTION if options else _OPEN)[language],
         options=tuple(options),
         typed=tuple(found.options),
         feature=feature,
