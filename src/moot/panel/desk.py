@@ -1,6 +1,7 @@
 """What one seat can reach: its tools, and the checks of its evidence."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -49,6 +50,11 @@ class Desk:
             check(evidence, self._shelf, brief_text=self._brief, dossier=self.dossier)
             for evidence in dict.fromkeys(evidence_in(reply))
         )
+
+    def files_matched(self, history: Iterable[Exchange]) -> tuple[str, ...]:
+        pairs = (p for e in history for p in zip(e.response.calls, e.results, strict=False))
+        shown = "\n".join(result for call, result in pairs if call.name == "grep")
+        return tuple(sorted(set(re.findall(r"(?m)^(.+?):\d+\| ", shown))))
 
     def files_read(self, history: Iterable[Exchange]) -> tuple[str, ...]:
         calls = [c for exchange in history for c in exchange.response.calls[:MOST_CALLS_A_TURN]]

@@ -27,6 +27,7 @@ class Accepted(Frozen):
     checks: tuple[Check, ...]
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
+    matched: tuple[str, ...] = ()
 
 
 class SeatReport(Frozen):

@@ -163,4 +163,6 @@ class Panel:
             message = f"{seat.name}: its evidence does not check as the journal says it did."
             raise MootError(message, code="mismatch")
         by_evidence = {check.evidence: check for check in accepted.checks}
-        return Answer(seat.name, model, reply, by_evidence, accepted.read, accepted.changed)
+        return Answer(
+            seat.name, model, reply, by_evidence, accepted.read, accepted.changed, accepted.matched
+        )

@@ -70,8 +70,9 @@ class InformedSeat(Seat[R]):
 class Answer(Generic[R]):
     """A valid reply, with the check of each piece of evidence in it.
 
-    `read` lists the files that the seat opened with a tool. `changed` lists the files that changed
-    while a host's agent held the seat: no other seat can write.
+    `read` lists the files that the seat opened with a tool, and `matched` those that its searches
+    showed lines of. `changed` lists the files that changed while a host's agent held the seat: no
+    other seat can write.
     """
 
     seat: str
@@ -80,6 +81,7 @@ class Answer(Generic[R]):
     checks: Mapping[Evidence, Check]
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
+    matched: tuple[str, ...] = ()
 
     def checked(self, proof: Iterable[Evidence]) -> tuple[Check, ...]:
         return tuple(self.checks[evidence] for evidence in dict.fromkeys(proof))

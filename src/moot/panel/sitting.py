@@ -152,7 +152,9 @@ class Sitting:
             return self._send_back(attempt, response, partial(prompts.repair, invalid.faults))
         checks = await asyncio.to_thread(self.desk.check, reply)
         read = self.desk.files_read(attempt.request.history)
-        accepted = Accepted(reply=reply.model_dump(mode="json"), checks=checks, read=read)
+        matched = self.desk.files_matched(attempt.request.history)
+        said = reply.model_dump(mode="json")
+        accepted = Accepted(reply=said, checks=checks, read=read, matched=matched)
         faults = tuple(f"{c.place}: {c.note}" for c in checks if c.status == "failed")
         if attempt.flawed or not faults:
             return accepted

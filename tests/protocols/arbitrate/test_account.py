@@ -124,3 +124,19 @@ def test_a_deferral_names_the_ruling_that_would_give_a_winner(arbitrate):
     )
     said = section(arbitrate(model), "How fragile").points[0].text
     assert said.startswith("Had lead-2 found the evidence enough, SQLite would win.")
+
+
+def test_a_constraints_id_is_explained_once_in_the_summary_and_in_the_record(arbitrate):
+    said = proposes("SQLite", what_to_do="One file meets K1.", missing_proof="A test of K1.")
+    model = arbitration(said, proposes("Redis"), ruling=rules("SQLite"))
+    result = arbitrate(model, constraints=[*NO_SERVER, "Survives a restart"])
+    meaning = "K1 is “Needs no new server”."
+    assert plain(result).count(meaning) == 1 and "K2" not in plain(result)
+    assert result.account().grounds["SQLite"].reasons[0].notes == (meaning,)
+
+
+def test_a_proposal_with_no_rival_raises_no_alarm_and_is_compared_with_nothing(arbitrate):
+    result = arbitrate(arbitration(proposes("SQLite"), proposes("SQLite"), ruling=rules("SQLite")))
+    short, full = plain(result).splitlines(), plain(result, full=True).splitlines()
+    assert short[0] == "Selected: SQLite." and "no rival" in result.account().reached_by
+    assert all(title in full and title not in short for title in ("Marks", "How fragile"))

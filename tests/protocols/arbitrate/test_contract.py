@@ -137,6 +137,10 @@ def test_what_an_expert_says_it_checked_is_compared_with_the_journal(make_repo, 
     result = arbitrate(model, repo=repo, files=["b.py"])
     assert [span.path for span in result.dossier] == ["b.py"]
     assert result.detail.submissions[0].unconfirmed == ("c.py", "nowhere.py")
+    searches = [call("grep", pattern="THIRD"), said]
+    model = arbitration(searches, proposes("Redis"), ruling=rules("SQLite"), tools=True)
+    result = arbitrate(model, repo=repo, files=["b.py"])
+    assert result.detail.submissions[0].unconfirmed == ("a.py", "nowhere.py")
 
 
 def test_withheld_files_are_recorded_and_a_glob_that_matches_none_is_flagged(arbitrate):

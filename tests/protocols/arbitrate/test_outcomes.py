@@ -92,7 +92,7 @@ def test_two_names_for_one_proposal_are_joined_and_do_not_tie(arbitrate):
 def test_a_proposal_with_no_rival_is_flagged(arbitrate):
     result = arbitrate(arbitration(proposes("SQLite"), proposes("sqlite")))
     assert result.outcome == "selected"
-    assert "had no rival" in result.account().alerts[0]
+    assert "had no rival" in result.account().reached_by
 
 
 def test_finalists_that_cannot_be_told_apart_are_deferred_with_a_test(arbitrate):

@@ -6,6 +6,7 @@ from moot.brief import Brief
 from moot.evidence.types import failed
 from moot.protocols.account import Account, Grounds, Marks, Point, Section, points, unwatched
 from moot.protocols.arbitrate import casefile
+from moot.protocols.arbitrate.glossary import Glossary
 from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms, Entry
 from moot.protocols.arbitrate.wording import (
     breach_point,
@@ -28,31 +29,34 @@ def account(
     others = [_why_not(detail, name, winner) for name in ranked if name != winner]
     dissent, gaps = list(_dissent(detail, winner)), list(_gaps(detail, winner))
     test = Point(text=detail.rulings[0].next_proof)
+    # Marks compare proposals, so they say little of one that had no rival.
+    compared, constraints = not _unrivalled(verdict), detail.contract.constraints
     sections = [
         *points("Why", list(_why(detail, winner))),
         *points("Why the others lost" if winner else "Where each stands", others),
-        Section(title="Marks", block=_marks(detail, ranked)),
+        Section(title="Marks", block=_marks(detail, ranked), summary=compared),
         *_first("Dissent", dissent),
         *_first("Gaps in validation", gaps),
         *points("Next proof" if winner else "Cheapest test, for you to run", [test]),
-        *points("How fragile", list(_fragility(detail))),
+        *points("How fragile", list(_fragility(detail)), summary=compared),
         *points("Withheld", list(_withheld(detail))),
         *points("More dissent", dissent[_SHOWN:], summary=False),
         *points("More gaps", gaps[_SHOWN:], summary=False),
         *casefile.sections(detail),
     ]
+    reopen_if = (
+        *(f"This is proved or disproved: {e.best.text}" for e in detail.ledger if e.blocker),
+        f"This test tells against the decision: {test.text}",
+    )
     return Account(
         headline=_headline(verdict) + _leaned(leaning, winner, ranked),
         tone="good" if winner else "doubt",
         reached_by=_reached_by(verdict),
         alerts=tuple(_alerts(detail, winner)),
-        sections=tuple(sections),
+        sections=tuple(map(Glossary(constraints).section, sections)),
         grounds={name: _grounds(detail, name) for name in ranked},
-        dissent=tuple(dissent),
-        reopen_if=(
-            *(f"This is proved or disproved: {e.best.text}" for e in detail.ledger if e.blocker),
-            f"This test tells against the decision: {test.text}",
-        ),
+        dissent=Glossary(constraints).points(dissent),
+        reopen_if=tuple(map(Glossary(constraints).sentence, reopen_if)),
         positions=dict(_positions(detail)),
     )
 
@@ -96,17 +100,25 @@ def _leaned(leaning: str | None, winner: str | None, proposals: Sequence[str]) -
     return f" Your sealed leaning was “{leaning.rstrip('.')}”."
 
 
+def _unrivalled(verdict: Verdict[ArbitrateDetail]) -> bool:
+    return bool(verdict.winner) and len(verdict.detail.proposals) == 1
+
+
 def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
     detail = verdict.detail
     waves = f", in {len(detail.waves)} waves for want of slots," if len(detail.waves) > 1 else ""
     examined = sum(conflict.examined for conflict in detail.conflicts)
-    crossed = plural(examined, "conflict") if examined else "no conflict"
-    agreed = "chose the same in opposite orders" if verdict.winner else "settled on no proposal"
-    return (
-        f"{plural(len(detail.submissions), 'blind expert')}{waves} made "
-        f"{plural(len(detail.ledger), 'claim')}, {crossed} went to cross-examination, "
-        f"and the lead {agreed}."
-    )
+    if examined:
+        crossed = f", and {plural(examined, 'conflict')} went to cross-examination"
+    else:
+        crossed = ", with no conflict" + " that needed cross-examination" * bool(detail.conflicts)
+    ruled = "chose the same in opposite orders" if verdict.winner else "settled on no proposal"
+    if _unrivalled(verdict):
+        ended = "Every expert proposed this, so it had no rival. The lead upheld it twice."
+    else:
+        ended = f"The lead {ruled}."
+    experts = plural(len(detail.submissions), "blind expert")
+    return f"{experts}{waves} made {plural(len(detail.ledger), 'claim')}{crossed}. {ended}"
 
 
 def _alerts(detail: ArbitrateDetail, winner: str | None) -> Iterator[str]:
@@ -118,8 +130,6 @@ def _alerts(detail: ArbitrateDetail, winner: str | None) -> Iterator[str]:
         yield f"{name} gave no answer in cross-examination: its seat failed."
     for s in (submission for submission in detail.submissions if submission.changed):
         yield f"Against the contract, {listing(s.changed)} changed while {s.expert} sat."
-    if winner and len(detail.proposals) == 1:
-        yield f"{winner} had no rival: every expert proposed it."
     for breach in breaches(detail, winner or ""):
         constraint = detail.contract.constraints[breach.constraint].rstrip(".")
         yield f"The lead suspects, without proof, that {winner} breaks “{constraint}”."
@@ -190,7 +200,7 @@ def _gaps(detail: ArbitrateDetail, winner: str | None) -> Iterator[Point]:
         if None in found or len(found) > 1:
             yield Point(label=f"{conflict.id}, unsettled", text=conflict.about, tone="doubt")
     for s in (submission for submission in detail.submissions if submission.unconfirmed):
-        text = f"It says it checked {listing(s.unconfirmed)}. The journal does not show that."
+        text = f"It lists as checked what it neither opened nor quoted: {listing(s.unconfirmed)}."
         yield Point(label=s.expert, text=text, tone="doubt")
     for s in sorted(detail.submissions, key=lambda submission: submission.proposal != winner):
         if s.missing_proof:
@@ -244,7 +254,10 @@ def _grounds(detail: ArbitrateDetail, name: str) -> Grounds:
         *[Point(text=score.weakness) for score in scores if score.weakness][:1],
         *(Point(text=s.failure_modes[0]) for s in detail.submissions if s.proposal == name),
     ]
-    return Grounds(reasons=tuple(reasons), against=tuple(dict.fromkeys(against))[:4])
+    glossary = Glossary(detail.contract.constraints)
+    return Grounds(
+        reasons=glossary.points(reasons), against=glossary.points([*dict.fromkeys(against)][:4])
+    )
 
 
 def _upheld(detail: ArbitrateDetail, entry: Entry) -> bool:

@@ -70,7 +70,7 @@ def _voice(detail: ArbitrateDetail, s: Submission) -> Voice:
         *(("fails if", text) for text in s.failure_modes),
         ("to undo", s.reversibility),
         ("checked", ", ".join(path for path in s.checked if path not in s.unconfirmed)),
-        ("not in the journal", ", ".join(s.unconfirmed)),
+        ("listed, but not opened", ", ".join(s.unconfirmed)),
         ("missing proof", s.missing_proof),
         ("decisive question", s.question),
     )

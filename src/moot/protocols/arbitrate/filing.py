@@ -38,7 +38,7 @@ def file_submission(expert: str, answer: Answer[SubmissionReply], dossier: Dossi
     reply = answer.reply
     checked = tuple(dict.fromkeys(map(_path, reply.files_checked)))
     quoted = (check.path for check in answer.checks.values() if check.status == "verified")
-    seen = {BRIEF, *answer.read, *quoted, *(excerpt.path for excerpt in dossier.excerpts)}
+    seen = {BRIEF, *answer.read, *answer.matched, *quoted, *(e.path for e in dossier.excerpts)}
     title = one_line(reply.short_title).rstrip(".") or "Untitled"
     return Submission(
         expert=expert,
