@@ -38,7 +38,12 @@ def moot(*arguments, stdin=b""):
 
 
 def reply_to(schema):
-    """The least valid reply, but that a judge prefers the option whose name sorts last."""
+    """The least valid reply, but that a judge prefers the option whose name sorts last.
+
+    A proposer's findings must differ.
+    """
+    if "findings" in schema["properties"] and "choice" in schema["properties"]:
+        return filled(schema, {"findings": [{"area": area} for area in ("fit", "cost", "risk")]})
     names = schema["properties"].get("scores", {}).get("properties", ())
     marks = {name: {"marks": {"*": 9 if name == max(names) else 4}} for name in names}
     return filled(schema, {"scores": marks} if marks else None)

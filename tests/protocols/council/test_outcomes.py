@@ -146,7 +146,7 @@ def test_with_nothing_to_go_on_nobody_is_seated(convene, make_repo):
     assert moot.verify(result.run).outcome == "needs-context"
     result = convene(model, repo=empty, ruled_out=["Redis"])
     assert result.outcome == "converged"
-    assert "Missing: source, tests" in sections(result)["Context"].text
+    assert "dossier held no source, tests" in sections(result)["Context"].text
 
 
 def test_a_single_advisor_is_never_shown_as_a_council(convene):

@@ -38,7 +38,7 @@ def test_a_judged_debate_leaves_four_files(hold_debate, repo, paper):
         assert part in paper(result, "ruling.md")
     for part in (
         "**Outcome**: judged: B, Queue",
-        "**Reached by**: Judged",
+        "**Reached by**: Neither side yielded",
         "**Decisive argument**: turn 2, advocate-b (T2.1):\n\n> All pass here.",
         "**Dissent to honour**: Allow opt-out.",
         "**Landed in**: nothing yet.",
@@ -50,7 +50,7 @@ def test_consensus_has_no_ruling_and_says_who_conceded(hold_debate, repo, paper)
     result = hold_debate(debate(argue(), concede()), plan="retry")
     assert result.folder == f"plans/retry/decisions/{SLUG}"
     assert not (repo / result.folder / "ruling.md").exists()
-    assert "advocate-b, for Queue, conceded in turn 2" in paper(result, "decision.md")
+    assert "The advocate for Queue (advocate-b) conceded in turn 2" in paper(result, "decision.md")
 
 
 def test_each_turn_is_on_disk_first_and_the_leaning_only_at_the_end(hold_debate, repo, paper):

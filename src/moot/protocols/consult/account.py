@@ -17,6 +17,7 @@ from moot.protocols.account import (
     points,
 )
 from moot.protocols.consult.phrases import PHRASES, Phrases
+from moot.protocols.consult.repeats import adding_to, distinct
 from moot.protocols.consult.tally import normalised
 from moot.protocols.consult.types import ConsultDetail, ConsultTerms, Finding, Status
 from moot.protocols.procedure import Verdict
@@ -122,8 +123,9 @@ def _reason(detail: ConsultDetail, option: str) -> str:
 def _paragraph(say: Phrases, verdict: Verdict[ConsultDetail]) -> Iterable[str]:
     detail, winner = verdict.detail, verdict.winner
     if winner:
-        claims = [_sentence(f.claim) for f in _found(detail, "agreed", winner)[:2]]
-        yield from dict.fromkeys([_reason(detail, winner), *claims])
+        reason = _reason(detail, winner)
+        new = adding_to(reason, _found(detail, "agreed", winner), list(detail.choices))
+        yield from dict.fromkeys([reason, *(_sentence(finding.claim) for finding in new[:2])])
         if lost := _for_rivals(detail, winner):
             yield say.in_return.format(claim=_sentence(lost[0].claim))
         return
@@ -180,15 +182,14 @@ def _voices(say: Phrases, detail: ConsultDetail) -> Voices:
 
 
 def _grounds(say: Phrases, detail: ConsultDetail, option: str) -> Grounds:
-    agreed = [
-        Point(label=f.area, text=f.claim, checks=f.checks) for f in _found(detail, "agreed", option)
-    ]
+    def once(findings: list[Finding]) -> list[Point]:
+        kept = distinct(findings, list(detail.choices))
+        return [Point(label=f.area, text=f.claim, checks=f.checks) for f in kept]
+
     chose = [
         Point(label=say.proposer.format(option=own), text=choice.reason)
         for own, choice in detail.choices.items()
         if choice.option == option
     ]
-    against = (
-        Point(label=f.area, text=f.claim, checks=f.checks) for f in _for_rivals(detail, option)
-    )
+    agreed, against = once(_found(detail, "agreed", option)), once(_for_rivals(detail, option))
     return Grounds(reasons=(*agreed, *chose[:1]), against=tuple(against))

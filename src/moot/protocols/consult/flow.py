@@ -20,7 +20,8 @@ def seats(brief: Brief[ConsultTerms]) -> list[str]:
 
 async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail]:
     matter, names, handle = panel.matter(brief), brief.names, handles(brief.names)
-    domain = brief.terms.domain or domain_of(brief.question, brief.options)
+    # Intake has read the question. The clerk may have found options since.
+    domain = brief.terms.domain or domain_of("", brief.options)
 
     def order(own: str) -> tuple[Option, ...]:
         """Each option has another place for each proposer, so order cannot make a consensus."""

@@ -208,8 +208,14 @@ def _synthesis(synthesis: Synthesis) -> list[Point]:
 
 def _in_brief(context: Context) -> str:
     found = [plural(len(items), _HEADINGS[key][1]) for key, items in context if items]
-    missing = [_HEADINGS[key][0] for key, items in context if not items and key != "documents"]
-    return f"Found {listing(found)}." + (f" Missing: {', '.join(missing)}." if missing else "")
+    lacked = [key for key, items in context if not items and key != "documents"]
+    missing = listing((_HEADINGS[key][0] for key in lacked if key != "ruled_out"), "or")
+    said = (
+        f"The advisors were given {listing(found)}.",
+        missing and f"Their dossier held no {missing}.",
+        "Nothing was given as ruled out." * ("ruled_out" in lacked),
+    )
+    return " ".join(filter(None, said))
 
 
 def _argument(opinion: Opinion) -> Point:

@@ -91,7 +91,7 @@ def _settled(bout: Bout, closing: Closing, leaning: str | None) -> list[Section]
         *points("The hybrid", hybrid),
         *points("What your leaning missed" if missed else "Why", why),
         *points("Dissent to honour", _dissent(bout)),
-        *points("What follows", to_land, summary=len(to_land) <= 4),
+        *points("What follows (proposed, until you accept it)", to_land, summary=len(to_land) <= 4),
     ]
 
 

@@ -23,22 +23,23 @@ def ending(bout: Bout) -> str:
     if bout.ruling:
         return f"neither side yielded in {plural(len(bout.turns), 'turn')}, and a fresh judge ruled"
     last = bout.turns[-1]
-    who = f"advocate-{last.side}, for {named(last.option)},"
+    who = f"the advocate for {named(last.option)} (advocate-{last.side})"
     if last.hybrid:
         return f"{who} accepted in turn {last.number} the hybrid of turn {last.hybrid.turn}"
     return f"{who} conceded in turn {last.number}"
 
 
 def reached_by(outcome: str, detail: DebateDetail) -> str:
+    """It stands under the outcome, so it does not name a settled one again."""
     first, *swapped = detail.bouts
-    how = {"aborted": "Aborted", "order-dependent": "No agreement"}.get(outcome, outcome.title())
-    if not swapped:
-        return f"{how}: {ending(first)}."
     if outcome == "aborted":
-        return f"{how} with the sides swapped: {ending(swapped[0])}."
+        return f"Aborted{' with the sides swapped' * bool(swapped)}: {ending(detail.bouts[-1])}."
     if outcome == "order-dependent":
         ways = (
             f"with {named(bout.a)} opening, {result_of(bout)} prevailed" for bout in detail.bouts
         )
-        return f"{how}: {'; '.join(ways)}."
-    return f"{how}, both ways: {ending(first)}; with the sides swapped, {ending(swapped[0])}."
+        return f"No agreement: {'; '.join(ways)}."
+    told = " ".join(
+        [f"{ending(first)}.", *(f"With the sides swapped, {ending(b)}." for b in swapped)]
+    )
+    return told[0].upper() + told[1:]
