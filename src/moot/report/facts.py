@@ -1,19 +1,46 @@
 """What every kind of report says of a run, apart from its protocol's account. Plain text."""
 
-from collections.abc import Iterator
+import re
+import textwrap
+from collections.abc import Callable, Iterator
 
 from moot.backends.types import Usage
+from moot.brief import STOCK_QUESTION, Notice
 from moot.protocols.account import Account, Point, Section, Table, points
+from moot.report import spanish
 from moot.result import AnyResult
 from moot.text import listing, one_line, plural
 
 _OF_THE_RELAY = ("relay", "repo-unchanged")
+_NO_ROOM = re.compile(r"(?:shortened|left out): no room (?:for ([\d,]+) lines? )?in [\d,]+ tokens")
+
+Say = Callable[[str], str]
+
+
+def _in_spanish(result: AnyResult) -> bool:
+    """Only a consultation answers in the question's language."""
+    return result.protocol == "consult" and result.brief.language == "es" and bool(result.detail)
+
+
+def speaker(result: AnyResult) -> Say:
+    """Gives a phrase of the report in the account's language."""
+    phrases = spanish.PHRASES if _in_spanish(result) else {}
+    return lambda phrase: phrases.get(phrase, phrase)
+
+
+def question(result: AnyResult) -> str:
+    """A stock question says nothing alone, so the feature goes before it."""
+    brief = result.brief
+    if brief.question not in STOCK_QUESTION.values() or not brief.feature.strip():
+        return brief.question
+    feature = textwrap.shorten(brief.feature, 200, placeholder=" …")
+    return f"{feature}{'' if feature.endswith(tuple('.?!…')) else '.'} {brief.question}"
 
 
 def account_of(result: AnyResult) -> Account:
     """The protocol's account, or one that says why there is none."""
     if account := result.account():
-        return account
+        return spanish.with_labels(account) if _in_spanish(result) else account
     if result.status == "finished":
         headline = "This one is yours to decide." if result.outcome != "declined" else "Declined."
         return Account(headline=headline, tone="doubt", reached_by=result.reason or "")
@@ -23,12 +50,13 @@ def account_of(result: AnyResult) -> Account:
     return Account(headline=f"No result yet: {result.status}.", tone="doubt", reached_by=said)
 
 
-def tokens(usage: Usage) -> str:
+def tokens(usage: Usage, say: Say = str) -> str:
     if usage.input_tokens is None:
         return ""
-    cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
-    written = "" if usage.output_tokens is None else f", {usage.output_tokens:,} out"
-    return f"{usage.input_tokens:,} tokens in{cached}{written}"
+    cached = say(" ({} cached)").format(f"{usage.cached_tokens:,}") if usage.cached_tokens else ""
+    out = usage.output_tokens
+    written = "" if out is None else say(", {} out").format(f"{out:,}")
+    return say("{} tokens in").format(f"{usage.input_tokens:,}") + cached + written
 
 
 def dollars(cost: float) -> str:
@@ -37,24 +65,57 @@ def dollars(cost: float) -> str:
 
 def provenance(result: AnyResult) -> list[str]:
     """Which run this is, which models sat, and what they used."""
-    cost = result.usage.cost
+    cost, say = result.usage.cost, speaker(result)
     facts = (
         f"{result.protocol} {result.run or 'dry run'}",
-        listing(result.models),
-        plural(len(result.seats), "seat") if result.seats else "",
-        tokens(result.usage),
-        "" if cost is None else dollars(cost),
+        listing(result.models, say("and")),
+        plural(len(result.seats), say("seat")) if result.seats else "",
+        tokens(result.usage, say),
+        "" if cost is None else say(dollars(cost)),
         f"commit {result.commit[:8]}" if result.commit else "",
     )
     return [one_line(fact) for fact in facts if fact]
 
 
 def caveats(result: AnyResult) -> list[str]:
-    """Every warning, and all that was cut or could not be read."""
-    cuts = "; ".join(f"{cut.path} ({cut.reason.rstrip('.')})" for cut in result.cuts)
-    relayed = [n.message for n in result.warnings if n.code in _OF_THE_RELAY]
-    warnings = [n.message for n in result.warnings if n.code not in _OF_THE_RELAY]
-    return list(filter(None, (*warnings, " ".join(relayed), cuts and f"Cut: {cuts}.")))
+    """Every warning, and all that no seat could read. `aside` has the other cuts."""
+    lost = (cut for cut in result.cuts if not _NO_ROOM.fullmatch(cut.reason))
+    cuts = "; ".join(f"{cut.path} ({cut.reason.rstrip('.')})" for cut in lost)
+    said = (
+        *(_warning(result, n) for n in result.warnings if n.code not in _OF_THE_RELAY),
+        " ".join(_warning(result, n) for n in result.warnings if n.code in _OF_THE_RELAY),
+        _no_room(result) if _toolless(result) else "",
+        cuts and speaker(result)("Cut: {}.").format(cuts),
+    )
+    return list(filter(None, said))
+
+
+def aside(result: AnyResult) -> str:
+    """What did not fit the dossier is no alarm, where seats can open it."""
+    if _toolless(result) or not (unfit := _no_room(result)):
+        return ""
+    return f"{unfit} {speaker(result)('Seats with tools could read the rest.')}"
+
+
+def _toolless(result: AnyResult) -> bool:
+    return any(notice.code == "small-model" for notice in result.warnings)
+
+
+def _no_room(result: AnyResult) -> str:
+    say, parts = speaker(result), []
+    for cut in result.cuts:
+        if found := _NO_ROOM.fullmatch(cut.reason):
+            lines = found[1] and plural(int(found[1].replace(",", "")), say("line"))
+            parts.append(say("{} of {}").format(lines, cut.path) if lines else cut.path)
+    return say("The dossier had no room for {}.").format(listing(parts, say("and"))) * bool(parts)
+
+
+def _warning(result: AnyResult, notice: Notice) -> str:
+    if _in_spanish(result):
+        return spanish.WARNINGS.get(notice.code, notice.message)
+    if notice.code == "repo-unchanged" and result.folder:
+        return "No file changed but those that moot wrote for the debate."
+    return notice.message
 
 
 def understood(result: AnyResult) -> Iterator[str]:
@@ -85,20 +146,20 @@ def estimate(result: AnyResult) -> str:
 
 def brief_sections(result: AnyResult) -> list[Section]:
     """The brief that the seats got, and what intake did to make it."""
-    brief = result.brief
+    brief, say = result.brief, speaker(result)
     stated = [
-        *[Point(label="feature", text=brief.feature)] * bool(brief.feature),
-        *(Point(label="constraint", text=text) for text in brief.constraints),
+        *[Point(label=say("feature"), text=brief.feature)] * bool(brief.feature),
+        *(Point(label=say("constraint"), text=text) for text in brief.constraints),
     ]
     options = [Point(label=option.name, text=option.description) for option in result.options]
     changes = [
-        *[Point(label="sealed", text=_quoted(result.removed))] * bool(result.removed),
+        *[Point(label=say("sealed"), text=_quoted(result.removed))] * bool(result.removed),
         *(Point(label="clerk", text=change) for change in result.reworded),
     ]
     return [
-        *points("Options", options, summary=False),
-        *points("Brief", stated, summary=False),
-        *points("What intake changed", changes, summary=False),
+        *points(say("Options"), options, summary=False),
+        *points(say("Brief"), stated, summary=False),
+        *points(say("What intake changed"), changes, summary=False),
     ]
 
 
@@ -107,14 +168,17 @@ def dossier_section(result: AnyResult) -> list[Section]:
     for span in result.dossier:
         spans.setdefault(span.path, []).append(f"{span.start}-{span.end}")
     rows = tuple((path, ", ".join(lines)) for path, lines in spans.items())
-    table = Table(columns=("file", "lines"), rows=rows)
-    return [Section(title="Dossier", block=table, summary=False)] if rows else []
+    say = speaker(result)
+    table = Table(columns=(say("file"), say("lines")), rows=rows)
+    return [Section(title=say("Dossier"), block=table, summary=False)] if rows else []
 
 
 def seats_section(result: AnyResult) -> list[Section]:
+    say = speaker(result)
     rows = tuple(
-        (seat.seat, seat.model, seat.cause or seat.status, ", ".join(seat.read) or "nothing more")
-        for seat in result.seats
+        (s.seat, s.model, s.cause or say(s.status), ", ".join(s.read) or say("nothing more"))
+        for s in result.seats
     )
-    table = Table(columns=("seat", "model", "status", "read beyond the dossier"), rows=rows)
-    return [Section(title="Seats", block=table, summary=False)] if rows else []
+    columns = map(say, ("seat", "model", "status", "read beyond the dossier"))
+    table = Table(columns=tuple(columns), rows=rows)
+    return [Section(title=say("Seats"), block=table, summary=False)] if rows else []

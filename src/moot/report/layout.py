@@ -75,6 +75,7 @@ class Layout:
     def _checks(self, checks: Sequence[Check], indent: str) -> Iterator[Line]:
         if checks[0].status == "verified":
             code = textwrap.dedent(printable(checks[0].text).expandtabs(4)).splitlines()
+            code = code if self.every else [line for line in code if line.strip()]
             for number, line in enumerate(code[: self.quoted], 1):
                 more = " …" if number == self.quoted < len(code) else ""
                 shown = _clipped(line + more, self.width - len(indent) - 2)

@@ -32,7 +32,7 @@ def comment(result: AnyResult) -> str:
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
     if result.status == "planned":
         summary, given = given, []
-    head, foot = _head(result, account), _foot(result)
+    head, foot, say = _head(result, account), _foot(result), facts.speaker(result)
     room = _Room(MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode()))
     shown = room.take(map(_section, summary))
     quoted = room.take(_quotes(summary))
@@ -41,9 +41,9 @@ def comment(result: AnyResult) -> str:
     parts = (
         head,
         *shown,
-        _folded("The quoted code", quoted),
-        _folded("The full record", record),
-        _folded("The brief, the dossier and the seats", setting),
+        _folded(say("The quoted code"), quoted),
+        _folded(say("The full record"), record),
+        _folded(say("The brief, the dossier and the seats"), setting),
         f"_Left out to fit a comment: {plural(room.refused, 'part')}._" if room.refused else "",
         foot,
     )
@@ -103,9 +103,9 @@ def _head(result: AnyResult, account: Account) -> str:
     parts = (
         f"## {inert(account.headline, 400)}",
         _callout("WARNING", account.alerts),
-        f"**Question:** {inert(result.brief.question)}",
+        f"**{facts.speaker(result)('Question')}:** {inert(facts.question(result))}",
         inert(account.reached_by),
-        _callout("NOTE", facts.caveats(result)),
+        _callout("NOTE", [*filter(None, (*facts.caveats(result), facts.aside(result)))]),
     )
     return "\n\n".join(filter(None, parts))
 
@@ -120,7 +120,8 @@ def _callout(kind: str, said: Sequence[str]) -> str:
 def _foot(result: AnyResult) -> str:
     said = [inert(fact, 200) for fact in facts.provenance(result)]
     if result.run and result.status == "finished":
-        said.append(f"for all of it: {code_span(f'moot show {result.run} --open')}")
+        command = code_span(f"moot show {result.run} --open")
+        said.append(facts.speaker(result)("for all of it: {}").format(command))
     elif result.run:
         said.append(f"to go on: {code_span(f'moot resume {result.run}')}")
     return f"<sub>moot {' · '.join(said)}</sub>"

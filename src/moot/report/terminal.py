@@ -52,7 +52,7 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
     for alert in account.alerts:
         yield from whole.wrapped(alert, "bold red", mark="! ")
     yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
-    yield from whole.wrapped(result.brief.question)
+    yield from whole.wrapped(facts.question(result))
     yield from whole.wrapped(account.reached_by, "dim" if result.detail else "")
     sections = [section for section in account.sections if section.summary or full]
     if full or (result.reason and result.outcome != "declined"):
@@ -65,6 +65,7 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
     yield []
     for caveat in facts.caveats(result):
         yield from whole.wrapped(caveat, "yellow", mark="! ")
+    yield from whole.wrapped(facts.aside(result), "dim")
     if not full:
         for line in _intake(result):
             yield from layout.wrapped(line, "dim")
@@ -80,10 +81,11 @@ def _section(section: Section, layout: Layout, *, spaced: bool = True) -> Iterat
 
 
 def _intake(result: AnyResult) -> Iterator[str]:
+    say = facts.speaker(result)
     if result.removed:
-        yield "Sealed from the seats: " + ", ".join(f"“{phrase}”" for phrase in result.removed)
+        yield say("Sealed from the seats: {}").format(", ".join(f"“{p}”" for p in result.removed))
     if result.reworded:
-        yield "The clerk reworded the brief: --full shows how."
+        yield say("The clerk reworded the brief: --full shows how.")
     if result.folder:
         yield f"Files: {result.folder}/"
 
@@ -92,8 +94,10 @@ def _next_steps(result: AnyResult, full: bool) -> str:
     if result.detail is None:
         return ""
     choose = "" if result.winner else " --choose OPTION"
-    record = f"To record it: moot accept {result.run}{choose}"
-    return record if full else f"{record} · For all of it: moot show {result.run} --full"
+    say = facts.speaker(result)
+    record = say("To record it: {}").format(f"moot accept {result.run}{choose}")
+    rest = say("For all of it: {}").format(f"moot show {result.run} --full")
+    return record if full else f"{record} · {rest}"
 
 
 def _plan(result: AnyResult, layout: Layout) -> Iterator[Line]:
@@ -109,3 +113,4 @@ def _plan(result: AnyResult, layout: Layout) -> Iterator[Line]:
     yield from layout.wrapped(facts.estimate(result))
     for caveat in facts.caveats(result):
         yield from layout.wrapped(caveat, "yellow", mark="! ")
+    yield from layout.wrapped(facts.aside(result), "dim")
