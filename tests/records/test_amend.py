@@ -58,6 +58,11 @@ def test_work_that_was_done_is_not_withdrawn():
         ("Which option should we choose, given one host?", "Redis", "Use Redis"),
         ("¿Qué opción conviene elegir para la caché?", "Redis", "Usar Redis para la caché"),
         ("Where does the limit live?", "In the queue", "Where does the limit live? In the queue"),
+        ("Where should retries be implemented?", "The client", "Retries: The client"),
+        ("Where is the size cap enforced?", "Decoders", "Size cap: Decoders"),
+        ("How should we page results?", "Cursors", "How to page results: Cursors"),
+        ("How should keys be rotated?", "Daily", "How keys should be rotated: Daily"),
+        ("Which option should we choose for sync?", "a job queue", "Use a job queue for sync"),
         ("Hash format.", "Argon2", "Hash format: Argon2"),
     ],
 )

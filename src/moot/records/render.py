@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from moot.brief import Option
-from moot.evidence.types import Check
+from moot.evidence.types import BRIEF, Check
 from moot.protocols.account import Point
 from moot.records.decision import Decision, Link, bundle_path
 from moot.records.dialect import Markdown, dialect, yaml_value
@@ -30,12 +30,13 @@ def render(decision: Decision, style: Style, path: str, number: int, old: Link |
     ]
     if beside_status:
         parts += _section(out, "status", status_text(decision.status, style), supersedes)
+    quoted: list[str] = []
     parts += [
         *_section(out, "context", *_prose(decision.context, out), out.text(decision.question)),
         *_section(out, "drivers", _bullets(out, map(out.text, decision.constraints))),
         *_section(out, "options", _bullets(out, (_option(o, out) for o in decision.options))),
-        *_section(out, "outcome", *_outcome(decision, out)),
-        *_section(out, "consequences", *_consequences(decision, out)),
+        *_section(out, "outcome", *_outcome(decision, out, quoted)),
+        *_section(out, "consequences", *_consequences(decision, out, quoted)),
         *_section(out, "links", _about(decision, out, "" if beside_status else supersedes)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -98,10 +99,10 @@ def _undivided(name: str, out: Markdown) -> str:
     return re.sub(dash_or_code, lambda m: out.literal(m[1]) if m[1] else m[0], out.text(name))
 
 
-def _outcome(decision: Decision, out: Markdown) -> Iterator[str]:
+def _outcome(decision: Decision, out: Markdown, quoted: list[str]) -> Iterator[str]:
     lead = "Chosen option:" if "outcome" in out.style.headings["outcome"].lower() else "We chose"
     yield f'{lead} "{out.text(decision.chosen)}"' + (", because" if decision.reasons else ".")
-    yield _points(decision.reasons, out)
+    yield _points(decision.reasons, out, quoted)
     if decision.against_verdict:
         verdict = f', which was "{out.text(decision.verdict)}"' if decision.verdict else ""
         yield f"This choice was made against the verdict{verdict}."
@@ -110,22 +111,22 @@ def _outcome(decision: Decision, out: Markdown) -> Iterator[str]:
         yield from _prose(note, out)
 
 
-def _consequences(decision: Decision, out: Markdown) -> Iterator[str]:
+def _consequences(decision: Decision, out: Markdown, quoted: list[str]) -> Iterator[str]:
     for lead, block in (
-        ("What speaks against this choice:", _points(decision.against, out)),
-        ("Dissent:", _points(decision.dissent, out)),
+        ("What speaks against this choice:", _points(decision.against, out, quoted)),
+        ("Dissent:", _points(decision.dissent, out, quoted)),
         ("Reopen this decision if:", _bullets(out, map(out.text, decision.reopen_if))),
     ):
         if block:
             yield from (lead, block)
 
 
-def _points(points: Sequence[Point], out: Markdown) -> str:
+def _points(points: Sequence[Point], out: Markdown, quoted: list[str]) -> str:
     items = [
         out.item(
             out.text(_credited(point)),
             *filter(None, map(out.text, point.notes)),
-            *(block for check in point.checks for block in _evidence(check, out)),
+            *_evidence(point.checks, out, quoted),
         )
         for point in points
     ]
@@ -140,12 +141,24 @@ def _credited(point: Point) -> str:
     )
 
 
-def _evidence(check: Check, out: Markdown) -> Iterator[str]:
-    yield f"{check.label.capitalize()}: {out.code(check.place)}".rstrip()
-    lines = check.text.split("\n")
-    if check.status == "verified" and one_line(check.text):
-        cut = ["…"] if len(lines) > QUOTED_LINES else []
-        yield out.block("\n".join(lines[:QUOTED_LINES] + cut))
+def _evidence(checks: Sequence[Check], out: Markdown, quoted: list[str]) -> Iterator[str]:
+    """All places on one line, and the first quote from a file, unless it is among the `quoted`."""
+    quotes = (c for c in checks if c.status == "verified" and c.path != BRIEF and one_line(c.text))
+    first = next(quotes, None)
+    shown = None if first and any(one_line(first.text) in text for text in quoted) else first
+    places: dict[str, list[str]] = {}
+    for check in checks:
+        place = "the brief" if check.path == BRIEF else out.code(check.place)
+        below = " (below)" if shown and check.place == shown.place and len(checks) > 1 else ""
+        places.setdefault(check.label.capitalize(), []).append(place + below)
+    if places:
+        said = (f"{label}: {', '.join(dict.fromkeys(at))}".rstrip() for label, at in places.items())
+        yield ". ".join(said)
+    if shown:
+        lines = shown.text.split("\n")
+        block = "\n".join(lines[:QUOTED_LINES] + ["…"] * (len(lines) > QUOTED_LINES))
+        quoted.append(one_line(block))
+        yield out.block(block)
 
 
 def _about(decision: Decision, out: Markdown, supersedes: str) -> str:
