@@ -19,7 +19,8 @@ def packaged() -> dict[str, str]:
 def installable(text: str) -> str:
     """With this installation's absolute path, and a digest that shows a later edit."""
     here = (
-        f"Wherever this page or moot's output has the command `moot`, use `{program.absolute()}`."
+        f"Wherever this page has the command `moot`, use `{program.absolute()}`.\n"
+        "The lines that moot prints already call it rightly: use them as they stand."
     )
     text = text.replace(PORTABLE, here)
     return f"{text}\n<!-- From moot install ({_digest(text)}). An edited copy is left alone. -->\n"
