@@ -1,6 +1,7 @@
 import asyncio
 import json
 import shutil
+import subprocess
 import sys
 
 import gguf
@@ -251,3 +252,17 @@ def test_a_converted_model_answers_sensibly_from_a_cached_prefix(small_model, ca
     assert [json.loads(r.text)["capital"] for r in (france, japan)] == ["Paris", "Tokyo"]
     assert japan.usage.cached_tokens > 0.6 * japan.usage.input_tokens
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_server_that_is_stopped_as_soon_as_it_starts_does_not_hang(tiny, store):
+    script = """
+import os, sys
+from pathlib import Path
+from moot.backends import engine
+
+if hasattr(os, "sched_setaffinity"):  # On one core, the stop comes before the server's loop.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+for _ in range(10):
+    engine.release(engine.acquire(Path(sys.argv[1])))
+"""
+    subprocess.run([sys.executable, "-c", script, store.get(tiny)], check=True, timeout=120)

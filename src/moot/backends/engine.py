@@ -138,6 +138,7 @@ def _start(path: Path) -> Engine:
     params.model.path = str(path)
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
     params.ui = params.endpoint_slots = params.warmup = False
+    params.endpoint_metrics = True
     params.verbosity = -1
     params.n_ctx, params.n_parallel = context, 1
     params.n_batch = params.n_ubatch = BATCH
@@ -155,6 +156,8 @@ def _start(path: Path) -> Engine:
             "Delete it, or name another model.",
             code="no-model",
         ) from error
+    # A server that is stopped before its loop has begun never ends. This call waits for the loop.
+    server.handle_metrics()
     return Engine(path, f"{server.listening_address}/v1", context, key, server)
 
 
