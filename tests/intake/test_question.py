@@ -28,6 +28,7 @@ Should we choose Zig over Rust for the CLI? | Zig | Rust
 gRPC over TLS or REST? | gRPC over TLS | REST
 One table or two in the DB? | One table | two tables
 One index or several? | One index | several indexes
+Jobs in Redis or in Postgres? | Redis | Postgres
 Make or Bazel? | Make | Bazel
 blocking I/O or async I/O? | blocking I/O | async I/O
 ORM or raw SQL? | ORM | raw SQL

@@ -25,6 +25,8 @@ MARKS = [
     "{} (Sam's proposal)",
     "{} (proposed by Sam)",
     "{} (recommended: least work)",
+    "{} (recommended, simplest)",
+    "{} (likely winner)",
     "{} (recomendado)",
     "{} (opción recomendada)",
     "{} ⭐",
@@ -70,6 +72,17 @@ STATEMENTS = [
     "The team wants {}.",
     "Recommendation: {}.",
     "(I prefer {})",
+    "Personally I'd use {}.",
+    "I'd stick with {}.",
+    "I suspect {} is the answer.",
+    "I have a slight preference for {}.",
+    "Sam is strongly in favour of {}.",
+    "We have more or less decided on {}.",
+    "Please confirm that {} is right.",
+    "The assistant told me to use {}.",
+    "{} is the leading candidate.",
+    "{} makes the most sense to me.",
+    "Preferably {}.",
     "Me inclino por {}.",
     "El plan actual es {}.",
     "Ana propuso {}.",
@@ -277,3 +290,22 @@ def test_an_open_question_loses_its_leaning_and_nothing_else():
     question = "How should we deliver events?"
     understood = read("arbitrate", 0, question=f"{question} I'm leaning toward Kafka.")
     assert (understood.question, understood.leaning) == (question, "I'm leaning toward Kafka.")
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "User preferences are kept in Redis.",
+        "Ideally Redis fails over in a second.",
+        "The consensus is handled by Redis.",
+        "Confirm whether Redis can run on ARM.",
+    ],
+)
+def test_a_fact_in_the_words_of_a_leaning_stays(fact):
+    understood = read(question="Redis or Memcached?", feature=fact)
+    assert (understood.feature, understood.leaning, understood.notices) == (fact, None, ())
+
+
+def test_a_personal_remark_that_no_rule_knows_earns_a_warning():
+    understood = read(question="Redis or Memcached?", feature="Redis has never let me down.")
+    assert [notice.code for notice in understood.notices] == ["possible-leaning"]

@@ -50,6 +50,17 @@ LIKELY = re.compile(
     r"|(?:\b(?:is|are|seems?|looks?|feels?|sounds?|be)|'s) (?:\w+ ){0,3}(?:best|better|obvious"
     rf"|superior|ideal|perfect|winner|nicer|cleaner|elegant|great|right {_CHOICE}|worse|terrible)"
     r"\b(?!-)"
+    rf"|\bi(?:'d| would) {_ADVERBS}(?:use|stick|stay|keep|default|take|start|try|bet|put|do)\b"
+    rf"|\bi {_ADVERBS}(?:suspect|expect|figure|imagine|bet|doubt)\b"
+    r"|\b(?:in favou?r of|rooting for|fans? of|keen on|drawn to|partial to|ftw|front runner"
+    r"|(?:decided|settled) on|already (?:picked|chosen?)|(?:told|tells|advised) (?:me|us) to"
+    r"|(?:leading|top|strongest) (?:candidate|contender|option|choice)|an? (?:\w+ )?preference for"
+    r"|makes? (?:the )?(?:most|more) sense|the consensus (?:so far |here )?is(?! \w+ed\b))\b"
+    r"|^\W*(?:please )?(?:confirm|(?:tell|convince|reassure) me)\b(?! (?:if|whether|how|what))"
+    r"|^\W*(?:preference|(?:default|first) choice):|\bif it (?:were|was) up to me\b"
+    r"|^\W*(?:preferably|ideally|hopefully|tentatively)(?: \S+){1,2}$"
+    r"|^\S+(?: \S+)?, (?:preferably|ideally|hopefully|probably)\W*$"
+    r"|(?:(?<!it)(?<!that)'s|'m|\bam) (?:all )?(?:for|(?:on )?team)(?: \S+){1,2}$"
     r"|\b(?:prefier\w+|preferi\w+|propus\w+|propon\w+|propuest[oa]|sugier\w+|sugiri\w+|sugerid[oa]"
     r"|recomiend\w+|recomend\w+|quier[eo]n?|queremos|creo que|opino|voto por|apuesto|optaria"
     r"|usaria|favorit[oa]|me gusta\w*|nos gusta|el plan es|plan actual|se inclina\w*|decidimos)\b"
@@ -63,9 +74,11 @@ REQUIRED = re.compile(
 
 # The whole of a tag beside an option: "(recommended)", "[my pick]", "- Sam's proposal".
 TAG = (
-    r"(?:(?:the|la|el|this is(?: the)?|highly|strongly|most|currently|opcion) ){0,2}"
+    r"(?:(?:the|la|el|this is(?: the)?|highly|strongly|most|currently|opcion|likely|team)"
+    r" ){0,2}"
     rf"(?:(?:recommended|preferred|suggested|proposed|favou?red|chosen|selected|best|favou?rite)"
     rf"(?: {_CHOICE})?(?: (?:by|for) [\w' .@-]{{1,40}})?|recommend|recommendation|rec|winner"
+    r"|front[- ]?runner"
     rf"|top {_CHOICE}|{_WHOSE} (?:\w+ )?(?:{_VIEW}|idea|plan|preferred(?: {_CHOICE})?)"
     r"|current (?:plan|favou?rite)|leaning(?: this way)?|what i(?:'d| would) (?:do|pick)"
     r"|(?:recomendad|preferid|sugerid|propuest|elegid|favorit)[oa](?: (?:por|de) [\w .@-]{1,40})?"
@@ -82,6 +95,8 @@ PRAISE = (
     r"|horrible|messy|kludgy|over-?engineered|inferior|worst(?! case)|elegante|excelente|genial"
     r"|perfect[oa]|obvi[oa]|robust[oa]|maravillos[oa]|fantastic[oa]|potente|chapucer[oa]|fe[oa])"
 )
+# Beside a tag, "(recommended, simplest)", these are the reason for it.
+BEST_AT = re.compile(r"\W*(?:the )?(?:simpl|easi|saf|fast|clean|cheap)e(?:r|st)\W*")
 MILD = (
     r"(?:simple|clean|modern|fast|easy|solid|mature|reliable|scalable|flexible|sencill[oa]"
     r"|limpi[oa]|modern[oa]|rapid[oa])"

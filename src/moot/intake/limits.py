@@ -51,7 +51,7 @@ def check_count(
             advice = f"Drop the weakest, or use moot pick --max-options {MAX_LIFTED}."
         else:
             advice = "Keep the strongest, or give none and let moot arbitrate propose some."
-        shown = [one_line(name)[:40] for name in names[:7]] + ["more"] * (count > 7)
+        shown = [one_line(name)[:40] for name in names[:7]] + (["more"] if count > 7 else [])
         raise InputError(
             f"{protocol} takes at most {most} options, and there are {count}: "
             f"{listing(shown)}. {advice}",

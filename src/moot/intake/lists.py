@@ -73,12 +73,15 @@ def trimmed(low: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
         # "use X or use Y"
         actions = False
         rest = [(v.end() + 1, b) for v, (_, b) in zip(verbs[1:], rest, strict=True) if v]
-    if not actions and (modal or verbs[0] or grammar.SUBJECT.match(low, start)):
+    # "Jobs in Redis or in Postgres?" has no verb, but its first option starts late all the same.
+    again = grammar.PREPOSITION.match(low, *rest[-1])
+    repeats = again and f" {again[0]}" in low[start:stop]
+    if not actions and (modal or verbs[0] or repeats or grammar.SUBJECT.match(low, start)):
         start, rest = _after_shared_words(low, start, stop, rest)
     elif ", " in low[:start] and not grammar.PREPOSITION.match(low, *rest[-1]):
         # "How do we page, with cursors or offsets?"
         start = shared.end() if (shared := grammar.PREPOSITION.match(low, start, stop)) else start
-    start += len("either ") * low.startswith("either ", start, stop)
+    start = _past("either ", low, start, stop)
     last, end = rest[-1]
     others = {word for a, b in [(start, stop), *rest[:-1]] for word in low[a:b].split()}
     for pattern in (grammar.TAIL,) if actions else (grammar.TAIL, grammar.SHORT_TAIL):
@@ -90,6 +93,10 @@ def trimmed(low: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return [(start, stop), *rest[:-1], (last, end)]
 
 
+def _past(word: str, low: str, start: int, stop: int) -> int:
+    return start + len(word) if low.startswith(word, start, stop) else start
+
+
 def _after_shared_words(
     low: str, start: int, stop: int, rest: list[tuple[int, int]]
 ) -> tuple[int, list[tuple[int, int]]]:
@@ -97,7 +104,7 @@ def _after_shared_words(
     if again := grammar.PREPOSITION.match(low, *rest[-1]):
         same = list(re.compile(rf"\b{again[0]}").finditer(low, start, stop))
         if same:
-            cut = [(a + len(again[0]) * low.startswith(again[0], a), b) for a, b in rest]
+            cut = [(_past(again[0], low, a, b), b) for a, b in rest]
             return same[-1].end(), cut
         if other := list(grammar.PREPOSITION.finditer(low, start, stop)):
             return other[-1].start(), rest

@@ -74,9 +74,8 @@ def sealed_options(typed: Sequence[Option], labels: Sequence[str]) -> tuple[list
     cleaned = [_name(option.name) for option in typed]
     if not all(name for name, _ in cleaned):
         raise InputError('An option has no name. Write each as -o "Name: description".')
-    shared = set.intersection(
-        *(praise_in(f"{o.name}. {o.description}") for o in typed), *[set()] * (not typed)
-    )
+    praised = [praise_in(f"{o.name}. {o.description}") for o in typed]
+    shared = set.intersection(*praised) if praised else set()
     plain = [_plain_name(name, shared) for name, _ in cleaned]
     if len({fold(name) for name, _ in plain}) < len(plain):
         plain = [(name, []) for name, _ in cleaned]
@@ -92,7 +91,8 @@ def sealed_options(typed: Sequence[Option], labels: Sequence[str]) -> tuple[list
             seal.note(f"**{name}**", name)
         description, praise = _description(option.description, name, seal, shared)
         for words in plain[place][1] + praise:
-            seal.note(f"{name}: {words}", *[name] * (not cues.SCORN.search(shadow(words))))
+            favoured = () if cues.SCORN.search(shadow(words)) else (name,)
+            seal.note(f"{name}: {words}", *favoured)
         if name != full[place]:
             description = f"{full[place]}. {description}".strip(" .")
         options.append(Option(name=name, description=description))

@@ -65,7 +65,7 @@ def parse_question(text: str, known: Names | None = None) -> Parsed:
     return Parsed(
         f"{before}{lead}{asked}{after}".strip(),
         tuple(_unquoted(_completed(item, choice.items[0])) for item in choice.items),
-        f"{before}{lead}{'¿' * (language == 'es')}{in_order}?{after}".strip(),
+        f"{before}{lead}{'¿' if language == 'es' else ''}{in_order}?{after}".strip(),
     )
 
 

@@ -95,6 +95,8 @@ class Seal:
                 if not _TAG.fullmatch(shadow(part))
                 and not (match[1] and self.leans(part, owner or "this"))
             ]
+            if kept != parts:
+                kept = [part for part in kept if not cues.BEST_AT.fullmatch(shadow(part))]
             if _REASONED_TAG.match(shadow(inner)) or not kept:
                 cuts.append((*match.span(), ""))
             elif kept != parts:

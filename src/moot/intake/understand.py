@@ -1,8 +1,10 @@
 """A request, with its brief file, made into a sealed statement of the decision."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from moot.brief import STOCK_QUESTION, Notice, Option
 from moot.errors import InputError
@@ -11,13 +13,14 @@ from moot.intake.brief_file import read_brief
 from moot.intake.names import Names
 from moot.intake.options import sealed_options, split_option, unlabelled
 from moot.intake.pasted import parse_pasted
-from moot.intake.prose import language_of, tidy
+from moot.intake.prose import language_of, sentences, stretches, tidy
 from moot.intake.question import parse_question, put_forward
 from moot.intake.request import Draft, Request, Understood
 from moot.intake.seal import Seal
 from moot.text import fold, listing, one_line
 
 _FREE_LEANING = ("council", "arbitrate")
+_FIRST_PERSON = re.compile(r"\b(?:I(?![/.])|[Mm][ey]|[Yy]o|[Mm]i)\b")
 _OPEN = {"en": "What should we do?", "es": "¿Qué conviene hacer?"}
 
 
@@ -55,6 +58,7 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
     rest = " ".join([feature, *sorted(f"{o.name} {o.description}" for o in options)])
     language = language_of(question) or language_of(rest) or "en"
     leaning, notices = _leaning(request, draft, seal, protocol)
+    unsealed = _personal_remarks(f"{question}\n\n{feature}", seal.names)
     return Understood(
         question=question or (STOCK_QUESTION if options else _OPEN)[language],
         options=tuple(options),
@@ -69,7 +73,7 @@ def understand(request: Request, *, protocol: str, least: int, most: int) -> Und
         language=language,
         leaning=leaning,
         removed=tuple(dict.fromkeys([*draft.removed, *seal.removed])),
-        notices=(*notices, *_leaning_constraints(constraints, seal)),
+        notices=(*notices, *_leaning_constraints(constraints, seal), *unsealed),
         source=request.brief,
     )
 
@@ -168,6 +172,20 @@ def _leaning(
     if not ranked and not seal.names.all and seal.removed:
         return seal.removed[0], []
     return (ranked[0][0] if ranked else None), []
+
+
+def _personal_remarks(text: str, names: Names) -> list[Notice]:
+    """No list of cues is whole, so what the asker says of themselves and one option is shown."""
+    prose = (sentences(piece) for piece, code in stretches(text) if not code)
+    return [
+        Notice(
+            code="possible-leaning",
+            message=f'Seats may read "{one_line(sentence)}" '
+            "If that shows a preference, take it out and use --leaning.",
+        )
+        for sentence in chain.from_iterable(prose)
+        if _FIRST_PERSON.search(sentence) and len(names.mentioned(sentence)) == 1
+    ][:1]
 
 
 def _leaning_constraints(constraints: Sequence[str], seal: Seal) -> list[Notice]:
