@@ -113,9 +113,8 @@ def filled(schema: JsonSchema, given: Any = None) -> Any:
     if choices := schema.get("anyOf"):
         if given is None:
             return None if {"type": "null"} in choices else filled(choices[0])
-        fitting = (
-            c for c in choices if "properties" not in c or set(given) <= set(c["properties"])
-        )
+        values = (c for c in choices if c != {"type": "null"})
+        fitting = (c for c in values if "properties" not in c or set(given) <= set(c["properties"]))
         return filled(next(fitting, {}), given)
     if "properties" in schema and isinstance(given, Mapping | None):
         named = {key: value for key, value in (given or {}).items() if key != "*"}

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from moot.backends.types import Response
+from moot.intake.clerk import Tidied
 from moot.panel.parsing import Invalid, parse
 from moot.panel.prompts import fence
 from moot.panel.reply import Form, Mark, Reply, Words
+from moot.panel.schema import schema_of
 from moot.panel.seat import Seat
 
 
@@ -73,3 +75,8 @@ def test_half_a_surrogate_pair_is_replaced():
 def test_no_text_closes_its_fence(text):
     first, *rest = MarkdownIt().parse(f"{fence(text)}\nAfter")
     assert (first.info, [token.content for token in rest]) == ("data", ["", "After", ""])
+
+
+def test_null_is_offered_before_turning_a_question_away():
+    field = schema_of(Tidied, Form({"to_reword": ()}))["properties"]["turn_away_because"]
+    assert field["anyOf"][0] == {"type": "null"}

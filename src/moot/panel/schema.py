@@ -60,8 +60,9 @@ def _shape(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
         return _evidence(form)
     if origin in (Union, UnionType):
         choices = [_schema(choice, (), form) for choice in arguments if choice is not NoneType]
+        # Null comes first: what may be null is the exception, such as turning a question away.
         null = [{"type": "null"}] if NoneType in arguments else []
-        return {"anyOf": [*filter(None, choices), *null]} if any(choices) else None
+        return {"anyOf": [*null, *filter(None, choices)]} if any(choices) else None
     if origin is Literal:
         return _enum(arguments)
     if origin is tuple and (items := _find(Items, notes)):

@@ -58,6 +58,10 @@ class Seat(Generic[R]):
         """Rules that span fields. Each line goes back to the model for repair."""
         return ()
 
+    def shortcomings(self, reply: R) -> Iterable[str]:
+        """Faults that the protocol can live with. They go back once, and then the reply stands."""
+        return ()
+
 
 @dataclass(frozen=True, kw_only=True)
 class InformedSeat(Seat[R]):

@@ -30,7 +30,7 @@ _NO_MORE_STEPS = "You have used all your steps. Give your reply now."
 class _Attempt:
     """The conversation so far, and the steps, repairs and seconds that it has left.
 
-    `flawed` is a valid reply that went back for its evidence. It stands if no better one comes.
+    `flawed` is a valid reply that went back to be bettered. It stands if no better one comes.
     """
 
     log: SeatLog
@@ -156,10 +156,13 @@ class Sitting:
         said = reply.model_dump(mode="json")
         accepted = Accepted(reply=said, checks=checks, read=read, matched=matched)
         faults = tuple(f"{c.place}: {c.note}" for c in checks if c.status == "failed")
-        if attempt.flawed or not faults:
+        # A small model only repeats its reply.
+        short = () if self.line.traits.small else tuple(self.seat.shortcomings(reply))
+        if attempt.flawed or not (faults or short):
             return accepted
         attempt.flawed = accepted
-        return self._send_back(attempt, response, partial(prompts.repair, faults, evidence=True))
+        why = partial(prompts.repair, (*short, *faults), evidence=not short)
+        return self._send_back(attempt, response, why)
 
     def _send_back(self, attempt: _Attempt, response: Response, why: Callable[[], str]) -> Exchange:
         journal = self.log.journal

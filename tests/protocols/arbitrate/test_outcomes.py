@@ -209,3 +209,9 @@ def test_a_small_models_least_replies_finish_and_are_asked_for_little(arbitrate)
     assert result.status == "finished"
     assert max(request.max_tokens for request in model.requests) < 1000
     assert {entry.best.confidence for entry in result.detail.ledger} == {"low", "medium"}
+
+
+@pytest.mark.parametrize("draft", [("redis", "SQLite", "Redis"), ("Both", "Redis", "Redis")])
+def test_a_synthesis_that_stays_unusable_is_dropped_and_the_run_goes_on(arbitrate, draft):
+    result = arbitrate(two(rules("Redis"), sorting=sorts(synthesis=blend(*draft))))
+    assert (result.outcome, sorted(names(result))) == ("selected", ["Redis", "SQLite"])

@@ -112,3 +112,11 @@ def test_a_proposer_must_answer_every_finding(ask):
 def test_a_small_model_that_repeats_itself_still_finishes(ask, repo):
     result = ask(Scripted(small=True, tools=False), repo=repo)
     assert (result.outcome, len(result.detail.findings)) == ("divergence", 1)
+
+
+def test_a_proposer_that_still_repeats_itself_is_heard_with_a_warning(ask):
+    model = consult({"Redis": proposes("Redis", *[finding("fit", "One.", "Redis")] * 3)})
+    result = ask(model)
+    assert (result.status, len(result.detail.findings)) == ("finished", 4)
+    assert len(model.sent("proposer-redis")) == 2
+    assert "few-findings" in {warning.code for warning in result.warnings}

@@ -110,8 +110,10 @@ def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
     examined = sum(conflict.examined for conflict in detail.conflicts)
     if examined:
         crossed = f", and {plural(examined, 'conflict')} went to cross-examination"
+    elif detail.conflicts:
+        crossed = ", with no conflict that needed cross-examination"
     else:
-        crossed = ", with no conflict" + " that needed cross-examination" * bool(detail.conflicts)
+        crossed = ", with no conflict"
     ruled = "chose the same in opposite orders" if verdict.winner else "settled on no proposal"
     if _unrivalled(verdict):
         ended = "Every expert proposed this, so it had no rival. The lead upheld it twice."

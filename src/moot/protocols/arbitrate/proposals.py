@@ -7,7 +7,7 @@ from moot.protocols.arbitrate.ledger import gist, heads, scrambled
 from moot.protocols.arbitrate.seats import SortingReply
 from moot.protocols.arbitrate.terms import Contract
 from moot.protocols.arbitrate.types import Proposal, Submission
-from moot.text import one_line
+from moot.text import fold, one_line
 
 Tabled = tuple[tuple[Proposal, ...], tuple[Submission, ...]]
 """The proposals, and the submissions with the name that each one's proposal now goes by."""
@@ -45,6 +45,8 @@ def consolidated(contract: Contract, table: Tabled, sorting: SortingReply) -> Ta
         p.model_copy(update={"also": others(p.name)}) for p in proposals if head[p.name] == p.name
     ]
     draft = None if contract.closed else sorting.synthesis
+    if draft and fold(draft.name) in map(fold, names):
+        draft = None
     if draft and len(parts := sorted({head[part] for part in draft.parts})) > 1:
         name, words = one_line(draft.name), draft.description
         kept.append(Proposal(name=name, description=words, origin="synthesis", parts=tuple(parts)))

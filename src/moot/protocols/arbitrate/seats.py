@@ -115,7 +115,7 @@ class Sorter(InformedSeat[SortingReply]):
             "proposals": [proposal.name for proposal in self.proposals],
         }
 
-    def faults(self, reply: SortingReply) -> Iterable[str]:
+    def shortcomings(self, reply: SortingReply) -> Iterable[str]:
         if not reply.synthesis or self.contract.closed:
             return
         if fold(reply.synthesis.name) in (fold(proposal.name) for proposal in self.proposals):

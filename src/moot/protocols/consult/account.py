@@ -164,7 +164,7 @@ def _point(say: Phrases, finding: Finding) -> Point:
         text=f"{finding.area}: {finding.claim}",
         tone=_TONES[finding.status],
         checks=finding.checks,
-        notes=tuple(notes or [say.unanswered] * (finding.status == "disputed")),
+        notes=tuple(notes or ([say.unanswered] if finding.status == "disputed" else [])),
     )
 
 

@@ -45,8 +45,10 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     if len(proposals) < 2:
         raise panel.give_up(replies)
     proposed = file_findings(proposals)
-    for own in proposals:
+    for own, answer in proposals.items():
         panel.publish(f"{handle[own]}.md", page(own, proposed))
+        if answer.reply.thin:
+            panel.warn("few-findings", PHRASES[brief.language].thin.format(option=own))
 
     # Findings merge by their content. If everyone gave every one, there is nothing to discuss.
     findings = tally.merge(proposed, (), proposals)

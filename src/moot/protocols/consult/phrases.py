@@ -33,6 +33,7 @@ class Phrases:
     rejected: str
     none_agreed: str
     one_model: str
+    thin: str
 
     answer: str
     in_return: str
@@ -81,6 +82,7 @@ PHRASES: dict[Language, Phrases] = {
         rejected="Findings rejected because their evidence failed its check: {count} of {total}.",
         none_agreed="The proposers choose alike, but no agreed finding supports their choice.",
         one_model="The proposers are samples of one model, so they can all be wrong the same way.",
+        thin="The proposer for {option} repeated itself, and gave fewer than three findings.",
         answer="Answer",
         in_return="What you give up: {claim}",
         choose_for="For {areas}, choose {option}. {claim}",
@@ -123,6 +125,7 @@ PHRASES: dict[Language, Phrases] = {
         none_agreed="Los proponentes eligen lo mismo, pero ningún hallazgo acordado lo respalda.",
         one_model="Los proponentes son muestras de un mismo modelo, así que pueden equivocarse "
         "todos igual.",
+        thin="El proponente de {option} se repitió y dio menos de tres hallazgos.",
         answer="Respuesta",
         in_return="A qué renuncias: {claim}",
         choose_for="Para {areas}, elige {option}. {claim}",

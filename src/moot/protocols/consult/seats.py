@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from moot.brief import Language, Option
-from moot.panel.reply import Each, Form, Full, Items, OneOf, Proof, Reply, Words
+from moot.panel.reply import Each, Full, Items, OneOf, Proof, Reply, Words
 from moot.panel.seat import InformedSeat
 from moot.protocols.consult.tally import finding_id
 from moot.protocols.consult.types import Domain, Finding
+
+LEAST_FINDINGS = 3
 
 
 class FindingReply(Reply):
@@ -18,21 +20,15 @@ class FindingReply(Reply):
     favours: Annotated[str, OneOf("options")]
 
 
-@dataclass(frozen=True)
-class Different(Items):
-    """A finding given twice counts once. A small model is let off: it cannot repair that."""
-
-    def check(self, value: tuple[Any, ...], form: Form) -> tuple[Any, ...]:
-        count = len({finding_id(f.area, f.claim) for f in super().check(value, form)})
-        if count < self.least and not form.small:
-            raise ValueError(f"repeats itself, and needs {self.least} different findings")
-        return value
-
-
 class Proposal(Reply):
-    findings: Annotated[tuple[FindingReply, ...], Different(3, 6)]
+    findings: Annotated[tuple[FindingReply, ...], Items(LEAST_FINDINGS, 6)]
     reason_for_choice: Annotated[str, Words(35)]
     choice: Annotated[str, OneOf("options")]
+
+    @property
+    def thin(self) -> bool:
+        """A finding given twice counts once."""
+        return len({finding_id(f.area, f.claim) for f in self.findings}) < LEAST_FINDINGS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +43,10 @@ class Proposer(InformedSeat[Proposal]):
 
     def names(self) -> Mapping[str, Sequence[str]]:
         return {"options": [option.name for option in self.options]}
+
+    def shortcomings(self, reply: Proposal) -> Iterable[str]:
+        if reply.thin:
+            yield f"findings: repeats itself, and needs {LEAST_FINDINGS} different findings"
 
 
 class StanceReply(Reply):
