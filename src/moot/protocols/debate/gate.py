@@ -35,6 +35,7 @@ _WORDS: dict[Topic, str] = {
     rf"|rejected (?:in|by) {_RECORD}",
     "money": r"(?:paid|enterprise|premium) (?:plan|tier|licen[cs]e|account|support|subscription)"
     r"|(?:buy|purchas|rent)\w* (?:a|an|the|more|another|\d+)\b(?! (?:time|little|bit|few))(?: \w+)?"
+    r"|(?:^|(?<=; )|(?<=we ))buy(?:ing)?(?! (?:time|now|into|ourselves)\b|-)(?: \w+)?"
     r"|pay(?:ing)? for(?! (?:itself|it\b|that|(?:the |an? )?(?:extra|second|lookup|copy|round)))"
     r"(?: \w+)?|spend\w* (?:\w+ )?money"
     r"|[$€£] ?\d[\d,.]*k? ?(?:/|a |per )(?:mo|month|y|seat|user)\w*"
