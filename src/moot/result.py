@@ -33,6 +33,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     """`leaning`, `removed` and `reworded` stay sealed until the run has finished.
 
     `detail` is None until then too, and for a decision turned away at the gate: see `reason`.
+    `renamed` maps an option's name, where the clerk changed it, to the one in `options`.
     `folder` is where in the repository the protocol's files are, if it writes any there.
     """
 
@@ -60,6 +61,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     cuts: tuple[Cut, ...] = ()
     removed: tuple[str, ...] = ()
     reworded: tuple[str, ...] = ()
+    renamed: dict[str, str] = {}
     folder: str | None = None
     reopened: Comparison | None = None
 

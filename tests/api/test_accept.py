@@ -251,3 +251,12 @@ def test_a_later_run_gets_the_record_without_moots_comment(root):
     decided(root, model := picking("SQLite"))
     assert "accepted: binds" in model.requests[0].shared
     assert "<!-- moot:" not in model.requests[0].shared
+
+
+def test_an_option_that_the_clerk_renamed_is_known_by_both_names(root):
+    clerk = {"question": "Which store?", "options": {"Redis": {"name": "Key-value server"}}}
+    clerk["options"]["SQLite"] = {"name": "SQLite"}
+    model = Scripted({"clerk": clerk})
+    result = moot.pick("Redis or SQLite for the job queue?", repo=root, model=model, clerk=True)
+    assert result.renamed == {"Redis": "Key-value server"}
+    assert moot.accept(result.run, choose="redis").chosen == "Key-value server"

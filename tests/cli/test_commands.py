@@ -162,3 +162,14 @@ def test_help_says_which_protocol_to_use_and_loads_no_library():
     done = subprocess.run(timed, capture_output=True, text=True, check=True)
     assert "arbitrate  the options are open" in done.stdout
     assert "pydantic" not in done.stderr
+
+
+def test_an_empty_dossier_is_not_passed_over_in_silence(pick, make_repo):
+    other = make_repo({"a.py": "x = 1\n"}, name="other")
+    assert "empty-dossier" in pick(QUESTION, "--repo", str(other), "--dry-run", "--json").out
+    assert "empty-dossier" not in pick(QUESTION, "--dry-run", "--json").out
+
+
+def test_gits_own_folder_is_never_read_as_code(pick, repo):
+    done = pick(QUESTION, "--repo", str(repo / ".git"))
+    assert done.code == 2 and "checkout" in done.err

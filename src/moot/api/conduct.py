@@ -170,8 +170,9 @@ def _opening(run: Run, backends: Mapping[str, Backend], found: Mapping[str, Trai
     chosen = run.header.models
     traits = [models.adjusted(found[spec], chosen) for spec in models.specs(chosen)]
     gathered = gather(run, models.dossier_sizes(traits, chosen))
-    clerk = not traits[0].small if run.header.clerk is None else run.header.clerk
-    seats = [*["clerk"] * clerk, *procedure(run.header.protocol).seats(draft_of(run))]
+    clerk = models.has_clerk(traits[0], run.header.clerk)
+    panel = procedure(run.header.protocol).seats(draft_of(run))
+    seats = ["clerk", *panel] if clerk else panel
     return Opening(
         traits=tuple(traits),
         gathered=gathered,

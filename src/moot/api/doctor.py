@@ -100,7 +100,7 @@ async def _tried(backend: Backend, models: Models) -> list[Finding]:
         return [Finding(check="model", status="failed", message=message)]
     finally:
         await backend.close()
-    notes = [notice.message for notice in found.notices] + [_SMALL] * found.small
+    notes = [notice.message for notice in found.notices] + ([_SMALL] if found.small else [])
     return [
         Finding(check="model", status="ok", message=f"{traits.name} answered"),
         *(Finding(check="model", status="note", message=note) for note in notes),

@@ -11,6 +11,12 @@ from moot.evidence.types import Dossier
 from moot.protocols.registry import procedure
 from moot.records.precedents import precedents
 
+_NOTHING_FOUND = Notice(
+    code="empty-dossier",
+    message="Nothing in the repository matches the question, so the dossier is empty. "
+    "Name the files that matter with --file.",
+)
+
 
 class Gathered(Frozen):
     dossier: Dossier = Dossier()
@@ -51,4 +57,6 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
         if error.code == "too-large" and larger:
             return _build(run, larger)
         raise
+    if header.root and procedure(header.protocol).needs_repository and not dossier.excerpts:
+        notices = (*notices, _NOTHING_FOUND)
     return Gathered(dossier=dossier, notices=notices)

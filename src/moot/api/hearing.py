@@ -165,6 +165,7 @@ class Hearing:
             error=error,
             usage=total(turn.response.usage for turn in turns(run.journal)),
             brief=self.brief,
+            renamed={old: new for old, new in self.changes.renamed.items() if old != new},
             created=header.created,
             seed=header.seed,
             commit=header.commit,

@@ -65,6 +65,10 @@ def adjusted(traits: Traits, models: Models) -> Traits:
     return traits.model_copy(update=changes)
 
 
+def has_clerk(traits: Traits, asked: bool | None) -> bool:
+    return not traits.small if asked is None else asked
+
+
 def dossier_sizes(traits: Sequence[Traits], models: Models) -> list[int]:
     """The dossier's size for these models, then the larger ones that their contexts would hold."""
     context = min((t.context for t in traits if t.context), default=1_000_000)

@@ -6,34 +6,25 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict
 
-from moot.api import models
+from moot.api import models, place
+from moot.api.drafting import as_frozen, drafted
 from moot.api.gather import gather
 from moot.api.progress import Progress
-from moot.api.store import Header, Run, Sealed, new_id
-from moot.backends.types import Backend
-from moot.brief import Brief, Notice, Option
+from moot.api.store import Header, Run, new_id
+from moot.backends.types import Backend, Traits
+from moot.brief import Brief, Notice
 from moot.errors import InputError
 from moot.evidence.exhibits import load_exhibits
 from moot.evidence.git import notices as git_notices
-from moot.evidence.git import repository_root
-from moot.evidence.secrets import mask
 from moot.evidence.snapshot import Snapshot
 from moot.evidence.types import Exhibit
-from moot.files import home
-from moot.intake.balance import base_order
 from moot.intake.gate import gate, redirect
-from moot.intake.item import ItemSeal
 from moot.intake.request import Request, Understood
-from moot.intake.understand import understand
 from moot.panel.journal import Journal
-from moot.protocols.debate.papers import earlier as earlier_debates
 from moot.protocols.procedure import Procedure
 from moot.protocols.registry import NAMES, procedure
-from moot.settings import Settings, Tier, load_settings, rubric, validated
+from moot.settings import Settings, Tier, load_settings
 from moot.text import did_you_mean
-
-_NEVER_EVIDENCE = ("*.moot.json",)
-"""A bundle holds an earlier run's verdict and leaning."""
 
 
 class Setup(TypedDict, total=False):
@@ -77,36 +68,23 @@ def prepare(
     A `frozen` brief skips intake. No seat sees the `hidden` paths, or lines that link to them.
     """
     known = procedure(protocol)
-    root = _root(setup.get("repo"), known)
+    root = place.root_for(setup.get("repo"), known)
     settings = _settings(root, setup)
     backends = models.backends_for(settings, given_backends(setup), Progress())
-    heard, terms = _as_frozen(frozen, request) if frozen else _understood(known, request, settings)
-    seed = setup.get("seed")
+    seed, force = setup.get("seed"), setup.get("force", False)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    options = tuple(Option(name=o.name, description=mask(o.description)) for o in heard.options)
-    draft = frozen or Brief[known.terms](  # type: ignore[name-defined]
-        question=mask(heard.question),
-        feature=mask(heard.feature),
-        constraints=tuple(map(mask, heard.constraints)),
-        options=options if known.as_listed else base_order(options, seed),
-        files=tuple(_pinned(file, root) for file in heard.files),
-        criteria=rubric(settings.rubric, heard.rubric, request.rubric),
-        language=heard.language,
-        terms=terms,
-    )
-    sealed = Sealed(leaning=heard.leaning, removed=heard.removed, typed=heard.typed)
-    if not frozen:
-        draft, sealed = _seal_terms(known, draft, sealed, options)
+    made = as_frozen(frozen, request) if frozen else drafted(known, request, settings, root, seed)
+    heard, draft = made.heard, made.brief
     exhibits, cuts = load_exhibits(heard.exhibits)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
-    exclude, hide = (*settings.exclude, *heard.exclude), (*hidden, *_relative(root, heard.source))
+    exclude = (*settings.exclude, *heard.exclude)
+    hide = (*hidden, *place.relative(root, heard.source))
     snapshot = Snapshot.take(
-        root or _empty_folder(),
+        root or place.empty_folder(),
         at=setup.get("at"),
-        exclude=(*exclude, *_moots_own(root, known, draft)),
+        exclude=(*exclude, *place.moots_own(root, known, draft)),
         hide=hide,
     )
-    force = setup.get("force", False)
     header = Header(
         id=new_id(),
         protocol=protocol,
@@ -126,36 +104,23 @@ def prepare(
         cuts=cuts,
         notices=(*settings.notices, *heard.notices, *_advice(known, heard, root)),
     )
-    run = Run(header, sealed, Journal())
+    run = Run(header, made.sealed, Journal())
     run.snapshot = snapshot
-    traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
-    clerk = not traits[0].small if header.clerk is None else header.clerk
-    if not clerk and len(draft.options) < (least := known.options(terms)[0]):
-        message = f"{protocol} needs {least} options, and no clerk is seated to find them."
-        raise InputError(f"{message} Name each with -o.", code="too-few-options")
-    dossier = gather(run, models.dossier_sizes(traits, settings)).dossier
-    if known.gate and not header.refusal:
-        run.header = header.model_copy(update={"refusal": known.gate.rules(draft, dossier, force)})
+    _admit(run, draft, [models.adjusted(b.expected(), settings) for b in backends.values()])
     return run
 
 
-def _root(repo: str | Path | None, known: Procedure[Any, Any]) -> Path | None:
-    if repo is not None:
-        if not Path(repo).is_dir():
-            raise InputError(f"There is no folder {repo}. Give --repo the repository's path.")
-        return Path(repo).resolve()
-    root = repository_root(Path.cwd()).resolve()
-    if (root / ".git").exists():
-        return root
-    # Nobody means to send their whole home folder to a model.
-    too_wide = Path.home().resolve().is_relative_to(root)
-    return root if known.needs_repository and not too_wide else None
-
-
-def _empty_folder() -> Path:
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    (home() / "empty").mkdir(exist_ok=True)
-    return home() / "empty"
+def _admit(run: Run, draft: Brief[Any], traits: Sequence[Traits]) -> None:
+    """The checks that depend on the models, or on the dossier."""
+    header, known = run.header, procedure(run.header.protocol)
+    least, _ = known.options(draft.terms)
+    if len(draft.options) < least and not models.has_clerk(traits[0], header.clerk):
+        message = f"{known.name} needs {least} options, and no clerk is seated to find them."
+        raise InputError(f"{message} Name each with -o.", code="too-few-options")
+    dossier = gather(run, models.dossier_sizes(traits, header.models)).dossier
+    if known.gate and not header.refusal:
+        refusal = known.gate.rules(draft, dossier, header.force)
+        run.header = header.model_copy(update={"refusal": refusal})
 
 
 def _settings(root: Path | None, setup: Setup) -> Settings:
@@ -168,74 +133,6 @@ def _settings(root: Path | None, setup: Setup) -> Settings:
         hint = did_you_mean(table, (*NAMES, "rubric"))
         raise InputError(f"Settings: unknown table [{table}].{hint}")
     return settings
-
-
-def _understood(
-    known: Procedure[Any, Any], request: Request, settings: Settings
-) -> tuple[Understood, Any]:
-    def terms_with(given: dict[str, Any]) -> Any:
-        return validated(known.terms, settings.tables.get(known.name, {}) | given, known.name)
-
-    # A brief file can hold terms that change how many options it may hold, so it is read first.
-    in_file = {}
-    if request.brief:
-        in_file = understand(request, protocol=known.name, least=0, most=100).terms
-    terms = terms_with(in_file | request.terms)
-    least, most = known.options(terms)
-    least = 0 if known.clerk_finds_options(terms) else least
-    return understand(request, protocol=known.name, least=least, most=most), terms
-
-
-def _as_frozen(brief: Brief[Any], request: Request) -> tuple[Understood, Any]:
-    given = request.model_dump(include={"leaning", "exhibits", "exclude"})
-    heard = Understood(question=brief.question, options=brief.options, typed=brief.options, **given)
-    return heard, brief.terms
-
-
-def _seal_terms(
-    known: Procedure[Any, Any], draft: Brief[Any], sealed: Sealed, listed: Sequence[Option]
-) -> tuple[Brief[Any], Sealed]:
-    """Terms can hold text that leans too, such as a review's item."""
-    if not known.seal:
-        return draft, sealed
-    item = ItemSeal(listed)
-    names = item.seal.names
-
-    def shuffled(text: str) -> str:
-        return names.sorted_in(names.spelled_out(item.seal.prose(text)))
-
-    terms = known.seal(draft, lambda text: mask(item(text) if known.as_listed else shuffled(text)))
-    texts = ((key, was) for key, was in draft.terms if isinstance(was, str))
-    return draft.model_copy(update={"terms": terms}), Sealed(
-        leaning=sealed.leaning or next(iter(item.seal.favoured), None),
-        removed=tuple(dict.fromkeys((*sealed.removed, *item.seal.removed))),
-        typed=sealed.typed,
-        terms={key: mask(was) for key, was in texts if was and was != getattr(terms, key)},
-    )
-
-
-def _relative(root: Path | None, path: Path | None) -> tuple[str, ...]:
-    if root and path and path.resolve().is_relative_to(root):
-        return (path.resolve().relative_to(root).as_posix(),)
-    return ()
-
-
-def _pinned(file: str, root: Path | None) -> str:
-    """A file may be named from the repository's root, from here, or in full."""
-    name, colon, lines = file.rpartition(":")
-    if not (colon and lines.replace("-", "").isdigit()):
-        name, colon, lines = file, "", ""
-    if root and (Path(name).is_absolute() or not (root / name).exists()) and Path(name).exists():
-        for relative in _relative(root, Path(name)):
-            return relative + colon + lines
-        raise InputError(f"{name} is outside the repository. Pass it with --exhibit.")
-    return file
-
-
-def _moots_own(root: Path | None, known: Procedure[Any, Any], draft: Brief[Any]) -> list[str]:
-    runs = [f"/{path}/" for path in _relative(root, home())]
-    papers = known.papers.hidden(draft) if known.papers else ()
-    return [*_NEVER_EVIDENCE, *runs, *earlier_debates(draft), *papers]
 
 
 def _advice(known: Procedure[Any, Any], heard: Understood, root: Path | None) -> list[Notice]:

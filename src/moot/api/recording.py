@@ -77,6 +77,8 @@ def chosen(result: AnyResult, typed: str | None) -> str:
         )
     if found := _meant(typed, names):
         return found
+    if former := _meant(typed, list(result.renamed)):
+        return result.renamed[former]
     hint = did_you_mean(typed, names) or f" Give {offer}."
     raise InputError(f'"{one_line(typed)}" does not name one option of this run.{hint}')
 
