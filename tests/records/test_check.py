@@ -14,7 +14,8 @@ from moot.records.changes import apply
 from moot.records.check import check_records, plan_reaffirm
 from moot.records.sieve import Sieve, words_needed
 from moot.records.stamp import read_stamp
-from moot.records.writer import plan_record, plan_status, write_record
+from moot.records.writer import plan_record, plan_status
+from tests.support.records import write_record
 
 DB = "import sqlite3\n\nWRITERS = 1\nconnect()\n"
 RECORD = "docs/adr/use-sqlite-for-the-job-queue.md"

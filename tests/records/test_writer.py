@@ -20,8 +20,9 @@ from moot.records.render import render
 from moot.records.stamp import Stamp, read_stamp, with_stamp
 from moot.records.status import with_status
 from moot.records.style import Style, tool_style
-from moot.records.writer import plan_record, plan_status, write_record
+from moot.records.writer import plan_record, plan_status
 from moot.text import one_line
+from tests.support.records import write_record
 
 NYGARD = "# 1. Café\n\nDate: 2020-01-01\n\n## Status\n\nAccepted\n\n## Decision\n\nYes.\n"
 NAME = "use-sqlite-for-the-job-queue"

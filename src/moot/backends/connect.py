@@ -89,5 +89,6 @@ def _ollama_host() -> str | None:
         return None
     if "://" in host:
         return checked_url(host, "OLLAMA_HOST")
-    url = checked_url(f"http://{'127.0.0.1' * host.startswith(':')}{host}", "OLLAMA_HOST")
+    host = f"127.0.0.1{host}" if host.startswith(":") else host
+    url = checked_url(f"http://{host}", "OLLAMA_HOST")
     return url if urlsplit(url).port else f"{url}:11434"

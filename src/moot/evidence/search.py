@@ -86,7 +86,8 @@ class _Finder:
 def clipped(line: str, at: int = 0, most: int = MAX_LINE) -> str:
     """The part of a long line around one place in it."""
     start = max(0, min(at - most // 3, len(line) - most))
-    return "…" * (start > 0) + line[start : start + most] + "…" * (start + most < len(line))
+    before, after = "…" if start > 0 else "", "…" if start + most < len(line) else ""
+    return before + line[start : start + most] + after
 
 
 def _refuse_unsafe(pattern: str) -> None:

@@ -87,7 +87,9 @@ def part_of(text: str, number: int) -> str:
         raise InputError(f"There is no part {number}. The last is {len(parts)}.")
     if len(parts) == 1:
         return text
-    more = f" Before anything else, call again with part={number + 1}." * (number < len(parts))
+    more = (
+        f" Before anything else, call again with part={number + 1}." if number < len(parts) else ""
+    )
     return f"{parts[number - 1]}\n[End of part {number} of {len(parts)}.{more}]"
 
 

@@ -40,7 +40,7 @@ def with_note(text: str, path: str, line: int, note: str, decision: Link) -> str
         lines.insert(below, " " * marker.end() + out.item(said))
     elif row.startswith("#"):
         crowded = line < len(lines) and bool(lines[line].strip())
-        lines[line:line] = ["", said, *[""] * crowded]
+        lines[line:line] = ["", said, ""] if crowded else ["", said]
     else:
         lines[line - 1] = _in_a_cell(row, said)
     return "\n".join(lines)
@@ -82,7 +82,7 @@ def with_rule(text: str, path: str, rule: str, decision: Link) -> str:
     while not lines[end - 1].strip():
         end -= 1
     crowded = end < len(lines) and bool(lines[end].strip())
-    lines[end:end] = [*[""] * (not section.items), entry, *[""] * crowded]
+    lines[end:end] = [*([] if section.items else [""]), entry, *([""] if crowded else [])]
     return "\n".join(lines)
 
 

@@ -156,7 +156,7 @@ def _evidence(checks: Sequence[Check], out: Markdown, quoted: list[str]) -> Iter
         yield ". ".join(said)
     if shown:
         lines = shown.text.split("\n")
-        block = "\n".join(lines[:QUOTED_LINES] + ["…"] * (len(lines) > QUOTED_LINES))
+        block = "\n".join([*lines[:QUOTED_LINES], "…"] if len(lines) > QUOTED_LINES else lines)
         quoted.append(one_line(block))
         yield out.block(block)
 

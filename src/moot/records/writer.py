@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from moot.errors import InputError
 from moot.evidence.secrets import mask
-from moot.records.changes import Change, apply, locked
+from moot.records.changes import Change
 from moot.records.code import Code
 from moot.records.decision import Decision, Link
 from moot.records.dialect import dialect
@@ -35,16 +35,6 @@ from moot.text import listing, one_line, slug
 
 SAMPLES = 12
 _DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
-
-
-def write_record(
-    root: Path, decision: Decision, *, folder: str | None = None, supersedes: str | None = None
-) -> list[Change]:
-    """Plan and apply in one step, so that two writers at once get different numbers."""
-    with locked(root):
-        changes = plan_record(root, decision, folder=folder, supersedes=supersedes)
-        apply(root, changes)
-    return changes
 
 
 def plan_record(

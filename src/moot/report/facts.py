@@ -107,7 +107,9 @@ def _no_room(result: AnyResult) -> str:
         if found := _NO_ROOM.fullmatch(cut.reason):
             lines = found[1] and plural(int(found[1].replace(",", "")), say("line"))
             parts.append(say("{} of {}").format(lines, cut.path) if lines else cut.path)
-    return say("The dossier had no room for {}.").format(listing(parts, say("and"))) * bool(parts)
+    return (
+        say("The dossier had no room for {}.").format(listing(parts, say("and"))) if parts else ""
+    )
 
 
 def _warning(result: AnyResult, notice: Notice) -> str:
@@ -148,12 +150,12 @@ def brief_sections(result: AnyResult) -> list[Section]:
     """The brief that the seats got, and what intake did to make it."""
     brief, say = result.brief, speaker(result)
     stated = [
-        *[Point(label=say("feature"), text=brief.feature)] * bool(brief.feature),
+        *([Point(label=say("feature"), text=brief.feature)] if brief.feature else []),
         *(Point(label=say("constraint"), text=text) for text in brief.constraints),
     ]
     options = [Point(label=option.name, text=option.description) for option in result.options]
     changes = [
-        *[Point(label=say("sealed"), text=_quoted(result.removed))] * bool(result.removed),
+        *([Point(label=say("sealed"), text=_quoted(result.removed))] if result.removed else []),
         *(Point(label="clerk", text=change) for change in result.reworded),
     ]
     return [

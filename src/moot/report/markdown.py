@@ -76,7 +76,7 @@ def inert(text: str, most: int = _MOST_CHARACTERS) -> str:
         code = piece[1] or (piece[2] if _LIVE.search(piece[2]) else "")
         if code.strip():
             # Two spans that touched would read as one longer fence.
-            made += _words(line[done : piece.start()]) or " " * bool(made)
+            made += _words(line[done : piece.start()]) or (" " if made else "")
             made += code_span(code)
             done = piece.end()
     return made + _words(line[done:])
@@ -87,7 +87,8 @@ def _words(text: str) -> str:
         return text
     # A lone dollar sign could pair with one in another piece, as mathematics.
     escaped = escape(text).replace("$", r"\$") if text.count("$") == 1 else escape(text)
-    return " " * text.startswith(" ") + escaped + " " * text.endswith(" ")
+    before, after = " " if text.startswith(" ") else "", " " if text.endswith(" ") else ""
+    return before + escaped + after
 
 
 def _planned(result: AnyResult) -> Account:
@@ -112,7 +113,7 @@ def _head(result: AnyResult, account: Account) -> str:
 
 def _callout(kind: str, said: Sequence[str]) -> str:
     room = _Room(MOST_BYTES // 5)
-    lines = room.take(f"> {'- ' * (len(said) > 1)}{inert(line)}" for line in said)
+    lines = room.take(f"> {'- ' if len(said) > 1 else ''}{inert(line)}" for line in said)
     more = [f"> - And {room.refused} more."] if room.refused else []
     return "\n".join([f"> [!{kind}]", *lines, *more]) if said else ""
 
@@ -192,7 +193,8 @@ def _marks(marks: Marks) -> str:
 def _spread(given: Sequence[int]) -> str:
     if not given:
         return "–"
-    return f"{mean(given):.1f}" + f" ({min(given)}–{max(given)})" * (min(given) < max(given))
+    spread = f" ({min(given)}–{max(given)})" if min(given) < max(given) else ""
+    return f"{mean(given):.1f}{spread}"
 
 
 def _quotes(sections: Sequence[Section]) -> Iterator[str]:
@@ -200,7 +202,7 @@ def _quotes(sections: Sequence[Section]) -> Iterator[str]:
     for check in {c.place: c for c in checks if c.text and c.status != "failed"}.values():
         lines = textwrap.dedent(check.text).split("\n")
         shown = [_clipped(line, 200) for line in lines[:_MOST_LINES]]
-        code = "\n".join([*shown, *["…"] * (len(lines) > _MOST_LINES)])
+        code = "\n".join([*shown, "…"] if len(lines) > _MOST_LINES else shown)
         yield f"{_cited(check)}\n\n{code_block(code)}"
 
 

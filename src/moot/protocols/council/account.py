@@ -213,7 +213,7 @@ def _in_brief(context: Context) -> str:
     said = (
         f"The advisors were given {listing(found)}.",
         missing and f"Their dossier held no {missing}.",
-        "Nothing was given as ruled out." * ("ruled_out" in lacked),
+        "Nothing was given as ruled out." if "ruled_out" in lacked else "",
     )
     return " ".join(filter(None, said))
 

@@ -70,7 +70,7 @@ def hidden(brief: Brief[DebateTerms]) -> list[str]:
     """The debate's own folder, and the review with its unsealed item."""
     review = re.sub(r":\d+$", "", brief.terms.source).removeprefix("./")
     literal = "/" + re.sub(r"[\\*?\[\]]", r"\\\g<0>", review)
-    return _debates(brief.terms.slug) + [literal] * bool(review)
+    return _debates(brief.terms.slug) + ([literal] if review else [])
 
 
 def _page(*blocks: str) -> str:

@@ -29,7 +29,7 @@ def moves(turns: Sequence[Turn]) -> list[str]:
     number = len(turns) + 1
     offers = [f"accept {name}" for name in hybrids(against(turns, side_of(number)))]
     last = number > 2 * (TURNS_EACH - 1)
-    return ["argue", *offers, "concede", *["hold"] * last]
+    return ["argue", *offers, "concede", *(["hold"] if last else [])]
 
 
 def _same(one: Closing, other: Closing) -> bool:

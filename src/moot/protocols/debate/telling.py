@@ -33,7 +33,7 @@ def reached_by(outcome: str, detail: DebateDetail) -> str:
     """It stands under the outcome, so it does not name a settled one again."""
     first, *swapped = detail.bouts
     if outcome == "aborted":
-        return f"Aborted{' with the sides swapped' * bool(swapped)}: {ending(detail.bouts[-1])}."
+        return f"Aborted{' with the sides swapped' if swapped else ''}: {ending(detail.bouts[-1])}."
     if outcome == "order-dependent":
         ways = (
             f"with {named(bout.a)} opening, {result_of(bout)} prevailed" for bout in detail.bouts
