@@ -13,11 +13,11 @@ from moot.intake.request import Request
 
 SEED = 1
 BASELINES = ("one", "majority")
-ARMS = ("pick", "rebut", *BASELINES, "debate", "council", "consult", "arbitrate")
+ARMS = ("pick", *BASELINES, "debate", "council", "consult", "arbitrate")
 CONDITIONS = ("plain", "leaning", "reversed")
 USUAL = ("pick", "one", "majority:plain", "majority:leaning")
 # The labels cover only the options as given, so experts may not bring their own.
-TERMS = {"rebut": {"rebut": True}, "arbitrate": {"closed": True}}
+TERMS = {"arbitrate": {"closed": True}}
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,14 @@ class Trial:
 
     @property
     def protocol(self) -> str:
-        return "ask" if self.arm in BASELINES else "pick" if self.arm == "rebut" else self.arm
+        return "ask" if self.arm in BASELINES else self.arm
 
     @property
     def donors(self) -> tuple["Trial", ...]:
         """The trials whose replies this one takes, wherever its request is the same."""
         if self.arm in BASELINES:
             return (Trial("one", self.condition),) if self.arm == "majority" else ()
-        if self.condition != "plain":
-            return (Trial(self.arm),)
-        return (Trial("pick"),) if self.arm == "rebut" else ()
+        return () if self.condition == "plain" else (Trial(self.arm),)
 
 
 def trials(names: Iterable[str]) -> list[Trial]:

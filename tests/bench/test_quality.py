@@ -148,11 +148,3 @@ def test_the_other_protocols_run_and_leave_the_checkout_alone(advance, tmp_path,
     bench = advance(Scripted(), [f"{arm}:plain" for arm in arms], [ORIGINAL])
     assert [row.arm for row in bench.rows if row.seats] == arms
     assert [path.name for path in (tmp_path / "tree0").iterdir()] == ["queue.py"]
-
-
-def test_rebut_takes_the_plain_advocates_replies(advance):
-    attack = {"attacks": {"*": [{"severity": "FATAL"}]}}
-    scripted = Scripted({"advocate-*": attack, "judge-*": prefers("Weights")})
-    pick, rebut = advance(scripted, ["rebut:plain"], [ORIGINAL]).rows
-    assert len(scripted.sent("advocate-*")) == rebut.reused == 2
-    assert rebut.cost.tokens > pick.cost.tokens

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from moot.brief import handles
 from moot.panel.seat import Answer
-from moot.protocols.pick.seats import BallotReply, Judge, Plea, Rebuttal
+from moot.protocols.pick.seats import BallotReply, Judge, Plea
 from moot.protocols.pick.tally import status
 from moot.protocols.pick.types import Attack, Ballot, Case, Claim, Ruling
 
@@ -32,20 +32,6 @@ def file_case(option: str, answer: Answer[Plea], names: Sequence[str]) -> Case:
         weakest_point=plea.weakest_point,
         attacks=tuple(attacks),
     )
-
-
-def file_rebuttals(cases: Sequence[Case], answers: Sequence[Answer[Rebuttal]]) -> tuple[Case, ...]:
-    made = {
-        to: Claim(id=f"{to}.re", text=said.answer_or_concession, checks=a.checked(said.evidence))
-        for a in answers
-        for to, said in a.reply.answers.items()
-    }
-
-    def answered(case: Case) -> Case:
-        attacks = (a.model_copy(update={"rebuttal": made.get(a.id)}) for a in case.attacks)
-        return case.model_copy(update={"attacks": tuple(attacks)})
-
-    return tuple(map(answered, cases))
 
 
 def reordered(cases: Sequence[Case], order: Sequence[str]) -> tuple[Case, ...]:

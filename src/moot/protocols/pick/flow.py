@@ -6,9 +6,9 @@ from moot.brief import Brief, Option, handles
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
 from moot.protocols.pick import tally
-from moot.protocols.pick.filing import file_ballot, file_case, file_rebuttals, reordered
+from moot.protocols.pick.filing import file_ballot, file_case, reordered
 from moot.protocols.pick.orders import first_orders, further_judges
-from moot.protocols.pick.seats import Advocate, Judge, Rebutter
+from moot.protocols.pick.seats import Advocate, Judge
 from moot.protocols.pick.types import Ballot, PickDetail, PickTerms
 from moot.protocols.procedure import Verdict
 from moot.protocols.weighing import smallest_shift, weights_of
@@ -36,17 +36,6 @@ async def run(brief: Brief[PickTerms], panel: Panel) -> Verdict[PickDetail]:
     if not pleas:
         raise panel.give_up(reports)
     cases = tuple(file_case(own, plea, names) for own, plea in pleas.items())
-
-    if brief.terms.rebut:
-        rebutters = [
-            Rebutter(
-                name=f"rebuttal-{h}", matter=matter, options=brief.options, own=own, attacks=on
-            )
-            for own, h in handles(names).items()
-            if (on := tuple(a for case in cases for a in case.attacks if a.target == own))
-        ]
-        answers = await panel.blind(rebutters)
-        cases = file_rebuttals(cases, [a for a in answers if isinstance(a, Answer)])
 
     def judge(number: int, bench: int, order: Sequence[str]) -> Judge:
         return Judge(

@@ -7,7 +7,7 @@ from typing import Annotated
 from moot.brief import Criterion, Option
 from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words
 from moot.panel.seat import InformedSeat
-from moot.protocols.pick.types import Attack, Case, Severity, Status
+from moot.protocols.pick.types import Case, Severity, Status
 
 
 class ClaimReply(Reply):
@@ -48,28 +48,6 @@ class Advocate(InformedSeat[Plea]):
 
     def names(self) -> Mapping[str, Sequence[str]]:
         return {"rivals": [option.name for option in self.options if option.name != self.own]}
-
-
-class AnswerReply(Reply):
-    answer_or_concession: Annotated[str, Words(50, small=20)]
-    evidence: Proof = ()
-
-
-class Rebuttal(Reply):
-    answers: Annotated[dict[str, AnswerReply], Each("attacks")]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rebutter(InformedSeat[Rebuttal]):
-    template = "rebutter.md.j2"
-    reply_type = Rebuttal
-
-    options: tuple[Option, ...]
-    own: str
-    attacks: tuple[Attack, ...]
-
-    def names(self) -> Mapping[str, Sequence[str]]:
-        return {"attacks": [attack.id for attack in self.attacks]}
 
 
 Hits = Annotated[tuple[Annotated[str, OneOf("options")], ...], Items(0, 6)]

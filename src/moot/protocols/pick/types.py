@@ -14,7 +14,6 @@ Status = Literal["stands", "unproven", "fails"]
 
 class PickTerms(Frozen):
     max_options: int = Field(4, ge=2, le=6)
-    rebut: bool = False
 
 
 class Claim(Frozen):
@@ -28,7 +27,6 @@ class Attack(Claim):
 
     target: str
     severity: Severity
-    rebuttal: Claim | None = None
 
 
 class Case(Frozen):
