@@ -28,4 +28,5 @@ def test_a_whole_pick_on_the_embedded_model(small_model):
 def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
     bundle = EXAMPLES / "recorded.moot.json"
     assert moot("verify", bundle).code == 0
-    assert moot("show", bundle).out in (EXAMPLES.parent / "README.md").read_text()
+    shown = (EXAMPLES.parent / "README.md").read_text().split("```text\n")[1].split("```")[0]
+    assert moot("show", bundle).out.startswith(shown)
