@@ -1,11 +1,10 @@
-"""Time moot: against a model that takes 2 s a reply, beside its peers, and on llama-server."""
+"""Time moot: against a model that takes 2 s a reply, beside its peers, and on llama.cpp."""
 
 import argparse
 import asyncio
 import os
 import platform
 import resource
-import shutil
 import sys
 import tempfile
 import time
@@ -80,9 +79,7 @@ def _measure(part: str, given: argparse.Namespace) -> str:
             return time_many(given.runs, given.slots)
         case "peers":
             return peers.measure(given.rounds)
-    if not (program := shutil.which(given.llama_server)):
-        raise MootError(f"There is no {given.llama_server}. Name it with --llama-server.")
-    return prefix.measure(program, given.model)
+    return prefix.measure(given.model)
 
 
 def main() -> int:
@@ -92,8 +89,7 @@ def main() -> int:
     add("--rounds", type=int, default=3, help="timings of each command")
     add("--runs", type=int, default=200, help="picks to start at once")
     add("--slots", type=int, default=64, help="for those picks")
-    add("--llama-server", default="llama-server", metavar="PROGRAM")
-    add("--model", default="local:HuggingFaceTB/SmolLM2-135M-Instruct", help="for llama-server")
+    add("--model", default="local:HuggingFaceTB/SmolLM2-1.7B-Instruct", help="for the cache")
     given = parser.parse_args()
     if min(given.rounds, given.runs, given.slots) < 1:
         parser.error("--rounds, --runs and --slots must be at least 1")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from moot.errors import InputError, MootError, Stopped
 
 if TYPE_CHECKING:
-    from moot.api.accept import accept
     from moot.api.archive import export
+    from moot.api.decisions.accept import accept
     from moot.api.listing import runs
     from moot.api.progress import Progress
     from moot.api.public import (
@@ -71,7 +71,7 @@ _HOMES = {
     "Option": "brief",
     "Progress": "api.progress",
     "Result": "result",
-    "accept": "api.accept",
+    "accept": "api.decisions.accept",
     "export": "api.archive",
     "runs": "api.listing",
 }

@@ -1,6 +1,6 @@
 import pytest
 
-from bench import delay, peers, prefix, speed
+from bench import delay, peers, speed
 from moot.errors import MootError
 
 
@@ -23,8 +23,3 @@ def test_a_peer_is_not_started_where_there_is_a_network(tmp_path, monkeypatch):
     monkeypatch.setattr("socket.if_nameindex", lambda: [(1, "lo"), (2, "eth0")])
     with pytest.raises(MootError, match="no network"):
         peers.time_peer(peers.PEERS[0], tmp_path, tmp_path)
-
-
-def test_the_servers_counters_are_read():
-    metrics = "# TYPE llamacpp:prompt_tokens_total counter\nllamacpp:prompt_tokens_total 1.2e+03\n"
-    assert prefix.counters(metrics) == {"prompt_tokens_total": 1200}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from moot.api import archive, conduct
 from moot.api.calls import Arguments, blocking, decide
-from moot.api.reopen import reopen as _reopen
-from moot.api.review import review as _review
+from moot.api.decisions.reopen import reopen as _reopen
+from moot.api.decisions.review import review as _review
 from moot.result import Result
 
 if TYPE_CHECKING:

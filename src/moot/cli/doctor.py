@@ -17,7 +17,7 @@ from moot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from moot.api.doctor import Finding
+    from moot.api.setup.doctor import Finding
     from moot.settings import Settings
 
 
@@ -48,7 +48,7 @@ def doctor(
 
 
 async def _examine(settings: "Settings", *, aloud: bool) -> list["Finding"]:
-    from moot.api.doctor import examine
+    from moot.api.setup.doctor import examine
     from moot.cli.live import Watcher
     from moot.text import one_line
 

@@ -62,7 +62,7 @@ def finish(
 
 
 def _offer_to_accept(result: AnyResult) -> None:
-    from moot.api.recording import settled
+    from moot.api.decisions.recording import settled
     from moot.cli.accept import accept
 
     verdict = settled(result)

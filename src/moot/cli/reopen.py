@@ -22,7 +22,7 @@ def reopen(
     **flags: Any,
 ) -> None:
     """Argue a record's question again, and show what changed."""
-    from moot.api import reopen as api
+    from moot.api.decisions import reopen as api
     from moot.cli.present import carry_out, finish
 
     may_ask = interactive() and not (yes or as_json)

@@ -15,7 +15,7 @@ from moot.errors import Stopped
 from moot.text import listing, one_line, plural
 
 if TYPE_CHECKING:
-    from moot.api.review import Item, Reviewed
+    from moot.api.decisions.review import Item, Reviewed
 
 _STATES = {
     "proposed": "Proposed",
@@ -70,7 +70,7 @@ def review(
 def _carry_out(file: Path, may_ask: bool, **flags: Any) -> "Reviewed":
     import asyncio
 
-    from moot.api import review as api
+    from moot.api.decisions import review as api
     from moot.cli.live import Watcher
 
     watcher = Watcher(ask_cost=may_ask and "budget" not in flags)

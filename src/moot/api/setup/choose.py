@@ -7,7 +7,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from moot.api.models import backends_for
 from moot.api.progress import Progress
-from moot.api.survey import Choice
+from moot.api.setup.survey import Choice
 from moot.backends.weights import source_of
 from moot.errors import InputError
 from moot.files import write_text

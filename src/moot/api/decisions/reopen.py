@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from moot.api.conduct import launch
-from moot.api.landing import cited
+from moot.api.decisions.landing import cited
+from moot.api.decisions.recording import REVIEW_ITEM, Rerun
 from moot.api.prepare import Setup, given_backends, prepare
 from moot.api.progress import Progress
-from moot.api.recording import REVIEW_ITEM, Rerun
 from moot.api.store import Run, find
 from moot.brief import Brief, Notice
 from moot.errors import InputError, MootError

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Unpack
 
-from moot.api.accept import accept
 from moot.api.conduct import conduct, launch
-from moot.api.docket import Docket, Entry, docket, key_of
+from moot.api.decisions.accept import accept
+from moot.api.decisions.docket import Docket, Entry, docket, key_of
+from moot.api.decisions.recording import REVIEW_ITEM, settled
 from moot.api.prepare import Setup, given_backends, prepare
 from moot.api.progress import Progress
-from moot.api.recording import REVIEW_ITEM, settled
 from moot.api.store import Run, new_id
 from moot.brief import Frozen, Notice, Option
 from moot.errors import InputError

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from moot.api import archive, recording
-from moot.api.landing import Landing, after_land
-from moot.api.recording import Choice
+from moot.api import archive
+from moot.api.decisions import recording
+from moot.api.decisions.landing import Landing, after_land
+from moot.api.decisions.recording import Choice
 from moot.api.store import Run, find
 from moot.brief import Frozen, Notice
 from moot.errors import InputError

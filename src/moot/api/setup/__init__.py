@@ -1,0 +1,1 @@
+"""Finding a model, choosing it and trying it."""
