@@ -11,9 +11,18 @@ from moot.errors import InputError, MootError, Stopped
 
 
 def _as_ctrl_c(*_: object) -> None:
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # A script's background job.
-        raise KeyboardInterrupt
-    signal.raise_signal(signal.SIGINT)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.raise_signal(signal.SIGINT)
+        return
+    # A script's background job, which ignores Ctrl-C.
+    import asyncio
+
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        raise KeyboardInterrupt from None
+    # Raised here, it could land in a seat's task, and asyncio would print that task's traceback.
+    loop.call_soon_threadsafe(signal.default_int_handler, signal.SIGINT, None)
 
 
 def main() -> NoReturn:
