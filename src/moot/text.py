@@ -76,6 +76,11 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def shortened(text: str, most: int) -> str:
+    """At most `most` characters, the last of them an ellipsis if any were dropped."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def fold(text: str) -> str:
     """For comparing what people type: no letter case, no accents, single spaces."""
     letters = unicodedata.normalize("NFKD", text.casefold())

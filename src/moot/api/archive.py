@@ -34,7 +34,7 @@ _RECOMPUTED = (
 
 
 def _replay(run: Run, *, recheck: bool = False) -> Hearing:
-    return Hearing(run, Opening.model_validate(run.journal.get("opening", {})), recheck=recheck)
+    return Hearing(run, Opening.of(run), recheck=recheck)
 
 
 def _stored(run: Run) -> AnyResult:
@@ -45,7 +45,7 @@ def _stored(run: Run) -> AnyResult:
 
 
 def finished(run: Run, verb: str) -> AnyResult:
-    if not run.stored or run.stored.get("status") != "finished":
+    if not run.is_finished:
         raise InputError(
             f"Run {run.header.id} has not finished, so there is nothing to {verb} yet. "
             f"To go on: moot resume {run.header.id}",
@@ -75,7 +75,11 @@ async def show(name: str | Path) -> AnyResult:
 def conversations(name: str | Path) -> list[Request]:
     """What each seat of a finished run was sent, with all its turns as `history`."""
     run = find(name)
-    logs = (SeatLog(run.journal, seat.seat) for seat in finished(run, "open").seats)
+    return _conversations(run, finished(run, "open"))
+
+
+def _conversations(run: Run, result: AnyResult) -> list[Request]:
+    logs = (SeatLog(run.journal, seat.seat) for seat in result.seats)
     return [log.request.model_copy(update={"history": tuple(log.exchanges())}) for log in logs]
 
 
@@ -83,13 +87,15 @@ def html(name: str | Path) -> str:
     """A finished run as one page that needs nothing else."""
     from moot.report.html import page
 
-    return page(finished(find(name), "show as a page"), conversations(name))
+    run = find(name)
+    result = finished(run, "show as a page")
+    return page(result, _conversations(run, result))
 
 
 async def verify(name: str | Path) -> AnyResult:
     """Check all evidence and count again from the journal, with no model and no repository."""
     run = find(name)
-    if not run.stored or run.stored.get("status") != "finished":
+    if not (run.stored and run.is_finished):
         message = f"Run {run.header.id} has not finished. To go on: moot resume {run.header.id}"
         raise Stopped(message, code="unfinished")
     hearing = _replay(run, recheck=True)

@@ -78,7 +78,7 @@ async def resume(
 
 
 async def conduct(run: Run, given: models.Given, progress: Progress | None = None) -> AnyResult:
-    if run.stored and run.stored.get("status") == "finished":
+    if run.is_finished:
         return result_type(run.header.protocol).model_validate(run.stored)
     progress = progress or Progress()
     # The wait lets `moot runs` look at the lock without turning a run away.
@@ -87,7 +87,7 @@ async def conduct(run: Run, given: models.Given, progress: Progress | None = Non
         if run.folder and (now := stored_result(run.folder)) and now.get("status") == "finished":
             return result_type(run.header.protocol).model_validate(now)
         run.journal.refresh()
-        hearing = Hearing(run, Opening.model_validate(run.journal.get("opening", {})))
+        hearing = Hearing(run, Opening.of(run))
         async with AsyncExitStack() as stack:
             try:
                 run.save("run", run.header)

@@ -33,6 +33,11 @@ class Opening(Frozen):
     plan: Plan | None = None
     notices: tuple[Notice, ...] = ()
 
+    @classmethod
+    def of(cls, run: Run) -> "Opening":
+        """Empty for a run that has not reached its models."""
+        return cls.model_validate(run.journal.get("opening", {}))
+
 
 class Hearing:
     """`panel_options` say what the panel may do. With none, it only reads the journal."""

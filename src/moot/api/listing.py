@@ -10,7 +10,7 @@ from moot.api.store import find, folders, header_of, stored_result
 from moot.brief import STOCK_QUESTION, Frozen
 from moot.errors import MootError
 from moot.protocols.registry import procedure
-from moot.text import fold, one_line
+from moot.text import fold, one_line, shortened
 
 _DAY = 86_400
 
@@ -93,17 +93,13 @@ def _subject(run: Summary) -> str:
 
 
 def table(summaries: Sequence[Summary]) -> Iterator[str]:
-    def short(text: str, most: int) -> str:
-        text = one_line(text)
-        return text if len(text) <= most else text[: most - 1] + "…"
-
     rows = [
         (
             run.run,
             datetime.fromisoformat(run.created).astimezone().strftime("%Y-%m-%d %H:%M"),
             run.protocol,
-            short(run.winner or run.outcome or run.status, 22),
-            short(_subject(run), 56),
+            shortened(one_line(run.winner or run.outcome or run.status), 22),
+            shortened(one_line(_subject(run)), 56),
         )
         for run in summaries
     ]

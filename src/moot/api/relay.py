@@ -26,7 +26,7 @@ class Receipt(Frozen):
 
 async def _pass(run: Run, only: str | None, handed_in: Response | Fault | None) -> list[Request]:
     """Go over the journal without opening a new round, and return the requests that wait."""
-    opening = Opening.model_validate(run.journal.get("opening", {}))
+    opening = Opening.of(run)
     if not opening.traits:
         return []
     hearing = Hearing(

@@ -107,6 +107,10 @@ class Run:
         finally:
             lock.release()
 
+    @property
+    def is_finished(self) -> bool:
+        return (self.stored or {}).get("status") == "finished"
+
     def is_running(self) -> bool:
         try:
             with self.held():

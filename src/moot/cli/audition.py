@@ -16,7 +16,6 @@ from moot.cli.common import (
     TokenLimit,
     fancy,
     print_json,
-    project_root,
     say,
     tell,
     warn,
@@ -46,6 +45,7 @@ def audition(
 
     from moot.api.audition import trial
     from moot.cli.live import Watcher
+    from moot.records.folder import project_root
     from moot.settings import load_settings
 
     flags = {"model": model, "base_url": base_url, "api_key_env": api_key_env}

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
-from moot.errors import InputError
 from moot.text import MAX_INPUT_BYTES, decode_input, printable
 
 if TYPE_CHECKING:
@@ -91,11 +90,3 @@ def fancy(stream: TextIO) -> bool:
 def standard_input(what: str) -> str:
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
     return decode_input(data, f"{what} on standard input")
-
-
-def project_root(repo: Path | None) -> Path:
-    from moot.evidence.git import repository_root
-
-    if repo and not repo.is_dir():
-        raise InputError(f"There is no folder {repo}. Give --repo the project's folder.")
-    return (repo or repository_root(Path.cwd())).resolve()

@@ -12,7 +12,6 @@ from moot.cli.common import (
     Repo,
     Timeout,
     print_json,
-    project_root,
     say,
 )
 
@@ -35,6 +34,7 @@ def doctor(
     """Try your model with one small request. Exits 1 if something needs fixing."""
     import asyncio
 
+    from moot.records.folder import project_root
     from moot.settings import load_settings
 
     flags = {"model": model, "judge_models": judge_model, "timeout": timeout}

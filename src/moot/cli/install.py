@@ -20,8 +20,9 @@ def install(
 ) -> None:
     """Add moot's skills and MCP server to a coding agent."""
     from moot.hosts.install import carry_out, plan
+    from moot.records.folder import project_root
 
-    planned = plan(host.lower(), common.project_root(None) if project else None, undo=undo)
+    planned = plan(host.lower(), project_root(None) if project else None, undo=undo)
     title = planned.host.title
     say(*planned.lines())
     tell(*(f"Note: {note}" for note in planned.notes))

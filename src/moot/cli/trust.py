@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from moot.cli.common import Repo, Yes, confirm, interactive, project_root, say
+from moot.cli.common import Repo, Yes, confirm, interactive, say
 from moot.errors import InputError
 
 
@@ -16,6 +16,7 @@ def trust(
 ) -> None:
     """Allow the model and commands in a repository's moot.toml."""
     from moot import settings
+    from moot.records.folder import project_root
 
     root = project_root(repo)
     if revoke:

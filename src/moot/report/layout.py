@@ -7,7 +7,7 @@ from statistics import mean
 
 from moot.evidence.types import BRIEF, Check, failed
 from moot.protocols.account import Block, Marks, Point, Points, Prose, Table, Tone, Voices
-from moot.text import one_line, printable
+from moot.text import one_line, printable, shortened
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with a Rich style. Text is never read as markup."""
@@ -78,7 +78,7 @@ class Layout:
             code = code if self.every else [line for line in code if line.strip()]
             for number, line in enumerate(code[: self.quoted], 1):
                 more = " …" if number == self.quoted < len(code) else ""
-                shown = _clipped(line + more, self.width - len(indent) - 2)
+                shown = shortened(line + more, self.width - len(indent) - 2)
                 yield [(f"{indent}│ ", "dim"), (shown, "cyan")]
         places: dict[str, list[str]] = {}
         for check in checks:
@@ -111,7 +111,3 @@ class Layout:
 
 def _mean(by_seat: dict[str, int]) -> str:
     return f"{mean(by_seat.values()):.1f}" if by_seat else "–"
-
-
-def _clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"

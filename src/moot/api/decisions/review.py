@@ -184,7 +184,7 @@ class _Sitting:
         run = self.docket.run(key)
         if run and self._outdated(key, run, tagged):
             run = None
-        if run and self.dry_run and (run.stored or {}).get("status") != "finished":
+        if run and self.dry_run and not run.is_finished:
             return {"state": "queued", "run": run.header.id, "reason": "Its debate has begun."}
         if run:
             return await self._ended(key, await conduct(run, *self._models()))
