@@ -52,8 +52,11 @@ def _schema(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
         inner, *more = get_args(kind)
         return _schema(inner, [*more, *notes], form)
     schema = _shape(kind, notes, form)
-    if schema and (ask := _find(Ask, notes)) and not form.small:
-        return {"description": ask.text} | schema
+    # A schema cannot count words, and a limit that a seat meets by surprise costs it a turn.
+    said = [ask.text] if (ask := _find(Ask, notes)) else []
+    said += [f"At most {words.most} words."] if (words := _find(Words, notes)) else []
+    if schema and said and not form.small:
+        return {"description": " ".join(said)} | schema
     return schema
 
 
