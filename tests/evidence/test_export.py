@@ -65,7 +65,7 @@ def test_a_notebook_is_read_without_its_pictures_and_copied_with_them(snapshot_o
     text = snapshot.text("a.ipynb")
     assert len(text) < 500 and text.count("\n") == saved.count("\n")
     sealed = snapshot.without({"a.ipynb": [(text.index("I rec"), text.index("DB"))]})
-    left = ["password = '[MASKED]'\n", "[…]", "[…]", "plot()"]
+    left = ["password = '[MASKED]'\n", 'say("[…]', "[…]DB\n", "plot()"]
     assert json.loads(exported(sealed)["a.ipynb"][0]) == {"cells": [cell | {"source": left}]}
 
 

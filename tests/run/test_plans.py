@@ -1,5 +1,7 @@
 """A preference that the repository holds reaches no seat, and the facts beside it do."""
 
+import json
+
 import pytest
 
 from moot.testing import Scripted, call, prefers
@@ -45,6 +47,31 @@ def test_an_untracked_note_is_hidden_unless_it_is_pinned(make_repo):
 def test_seats_are_called_blind_only_if_no_leak_is_known(make_repo, path, blind):
     result = quick(make_repo(FILES | {path: "I prefer Memory for sessions.\n"}), examiners())
     assert ("blind" in result.account().reached_by) == blind
+
+
+@pytest.mark.parametrize(
+    ("comment", "blind"),
+    [("Memory is obviously the right choice.", False), ("Memory loses these on restart.", True)],
+)
+def test_a_comment_stays_whole_and_is_pointed_out_if_it_takes_a_side(make_repo, comment, blind):
+    root = make_repo(FILES | {"store.py": f"{FILES['store.py']}# {comment}\n"})
+    result = quick(root, model := examiners())
+    assert comment in text_of(model)
+    assert ("blind" in result.account().reached_by) == blind
+
+
+@pytest.mark.parametrize("source", [PLAN, PLAN.splitlines(keepends=True)])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_notebooks_markdown_is_a_note_and_its_code_is_code(make_repo, source, indent):
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": source},
+        {"cell_type": "code", "source": ["print('I would go with Table')"]},
+    ]
+    root = make_repo(FILES | {"load.ipynb": json.dumps({"cells": cells}, indent=indent)})
+    quick(root, model := reading(call("read", path="load.ipynb")))
+    assert "recommend Memory" not in text_of(model)
+    assert "9,100 an hour" in text_of(model)
+    assert "I would go with Table" in text_of(model)
 
 
 @pytest.mark.parametrize("path", ["CHANGELOG.md", "docs/usage.md"])

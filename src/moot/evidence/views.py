@@ -15,13 +15,20 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _NOTEBOOK_PICTURE = re.compile(
     rf'("(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+)({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])'
 )
+_JSON_LETTER = re.compile(r"\\u\w{4}|\\?.")
+_UNESCAPED = {"\\n": " \n", '\\"': ' "'}
+_MARKDOWN_CELL = re.compile(
+    r'"cell_type":\s*+"markdown"(?:(?!"cell_type").)*?"source":\s*+'
+    rf"({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])",
+    re.S,
+)
 _INLINE_DATA = re.compile(r"(data:image/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]{200,}")
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
 
 def as_seen(text: str, path: str = "") -> str:
     """Accents composed, and colour codes and pictures gone. Every line keeps its number."""
-    if _is_notebook(path):
+    if is_notebook(path):
         text = _NOTEBOOK_PICTURE.sub(lambda m: f'{m[1]}"{PICTURE}"' + "\n" * m[2].count("\n"), text)
     if ";base64," in text:
         text = _INLINE_DATA.sub(rf"\1{PICTURE}", text)
@@ -32,12 +39,22 @@ def blanked(text: str, spans: Iterable[Span], path: str = "") -> str:
     """The text with one mark in place of each span. Every line keeps its number."""
     pieces: list[str] = []
     done = 0
-    for start, end in _json_values(text, sorted(spans)) if _is_notebook(path) else sorted(spans):
+    for start, end in _json_values(text, sorted(spans)) if is_notebook(path) else sorted(spans):
         if end > max(start, done):
             mark = "" if pieces and start <= done else WITHHELD
             pieces += [text[done:start], mark, "\n" * text.count("\n", max(start, done), end)]
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def markdown_cells(notebook: str) -> Iterator[tuple[int, str]]:
+    """Each cell's start and its prose, in which spaces and line ends stand for the JSON."""
+    for cell in _MARKDOWN_CELL.finditer(notebook):
+        prose = ""
+        for line in re.finditer(_STRING, cell[1]):
+            said = _JSON_LETTER.sub(lambda m: _UNESCAPED.get(m[0], m[0]), line[0][1:-1])
+            prose = prose.rstrip("\n").ljust(line.start()) + "\n" + said
+        yield cell.start(1), prose
 
 
 def rewritten(data: bytes, seen: str, shown: str) -> bytes:
@@ -52,12 +69,15 @@ def rewritten(data: bytes, seen: str, shown: str) -> bytes:
     return "".join(parts).encode(encoding, errors="replace")
 
 
-def _is_notebook(path: str) -> bool:
+def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
 
 
 def _json_values(text: str, spans: list[Span]) -> Iterator[Span]:
-    """The insides of the strings that the spans touch: blanking them leaves valid JSON."""
+    """What the spans hold of strings, by whole characters: blanking it leaves valid JSON."""
     for found in re.finditer(rf'("(?:cell|output)_type":\s*+)?{_STRING}(:)?', text):
-        if not found.lastindex and any(a < found.end() and found.start() < b for a, b in spans):
-            yield found.start() + 1, found.end() - 1
+        near = [(a, b) for a, b in spans if a < found.end() and found.start() < b]
+        if near and not found.lastindex:
+            for letter in _JSON_LETTER.finditer(text, found.start() + 1, found.end() - 1):
+                if any(a < letter.end() and letter.start() < b for a, b in near):
+                    yield letter.span()

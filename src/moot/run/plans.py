@@ -4,15 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from moot.brief import Brief, Notice
 from moot.errors import InputError
 from moot.evidence.file_types import CONVENTIONS, is_changelog, is_manifest, is_prose
+from moot.evidence.index import COMMENT
 from moot.evidence.snapshot import Snapshot
 from moot.evidence.types import Dossier, Exhibit
 from moot.evidence.untracked import is_code_or_record
-from moot.evidence.views import Span, blanked
+from moot.evidence.views import Span, blanked, is_notebook, markdown_cells
 from moot.intake import cues
 from moot.intake.leaning import Cut, Finder
 from moot.intake.names import Names
@@ -57,7 +59,7 @@ def names_of(brief: Brief[Any]) -> Names:
 def is_document(path: str) -> bool:
     """A changelog tells what was done, as code does."""
     is_text = is_prose(path) and not is_manifest(path) and not is_changelog(path)
-    return is_text or bool(_DOCUMENT.search(path))
+    return is_text or is_notebook(path) or bool(_DOCUMENT.search(path))
 
 
 def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> Plans:
@@ -89,7 +91,7 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> 
     notes = [
         Text.of(f"From the repository's {path}", stretch, path=path, start=start)
         for path in spans
-        for start, stretch in _about(left.text(path) or "", names)
+        for start, stretch in _about(path, left.text(path) or "", names)
     ]
     notes.sort(key=lambda note: (not spans[note.path], not doubts(note.passages, names)))
     room, plans = MOST_FOR_CLERK, Plans(left, withheld(snapshot, spans), notices=notices)
@@ -111,7 +113,7 @@ def sealed_exhibits(
         path, text = exhibit.path, exhibit.text
         reads = is_document(path) and names.pattern.search(shadow(text))
         spans = [(c.start, c.end) for c in _favouring(path, text, names)] if reads else []
-        kept.append(Exhibit(path=path, text=blanked(text, spans)))
+        kept.append(Exhibit(path=path, text=blanked(text, spans, path)))
         removed += _listed(path, text, spans)
     return tuple(kept), removed
 
@@ -125,6 +127,25 @@ def without_leaning_commits(dossier: Dossier, brief: Brief[Any]) -> tuple[Dossie
     kept = tuple(subject for subject in dossier.commits if not _favours(subject, names))
     removed = tuple(f"A commit: {subject}" for subject in dossier.commits if subject not in kept)
     return dossier.model_copy(update={"commits": kept}), removed
+
+
+def leaning_comments(dossier: Dossier, brief: Brief[Any]) -> list[Notice]:
+    """Code stays whole, so a comment that takes a side can only be pointed out."""
+    names = names_of(brief)
+    comments = (
+        (excerpt.path, comment.strip('#/*" \t\n'))
+        for excerpt in dossier.excerpts
+        if not is_document(excerpt.path)
+        for comment in COMMENT.findall(excerpt.text)
+        if _named_in_full(shadow(comment), names)
+    )
+    found = (
+        not_blind(said, path)
+        for path, said in comments
+        for cut in Finder(names, argues=True).cuts(said)[:1]
+        if cut.plain or doubts([said], names)
+    )
+    return list(islice(found, 3))
 
 
 def _favours(subject: str, names: Names) -> bool:
@@ -141,7 +162,8 @@ def _listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
 
 def _is_note(path: str, low: str) -> bool:
     title = low[:200].lstrip().partition("\n")[0]
-    return bool(_NOTE.search(f"{path.lower()} {title if len(title) < 80 else ''}"))
+    named = _NOTE.search(f"{path.lower()} {title if len(title) < 80 else ''}")
+    return bool(named) or is_notebook(path)
 
 
 def _is_settled(path: str, text: str) -> bool:
@@ -162,20 +184,26 @@ def _favouring(path: str, text: str, names: Names) -> list[Cut]:
     is_note = _is_note(path, low)
     cuts = [
         cut._replace(start=start + cut.start, end=start + cut.end)
-        for start, stretch in _about(text, names)
+        for start, stretch in _about(path, text, names)
         if is_note or _MAY_LEAN.search(shadow(stretch))
         for cut in Finder(names, argues=True).cuts(stretch)
     ]
     if is_note or any(_is_personal(text, cut) for cut in cuts):
         return cuts
     ours = (c.plain or {"we", "our", "team"} & set(words(text[c.start : c.end])) for c in cuts)
-    # By whole names: a manual is full of single words of them, such as "client" or "cache".
-    weighs = sum(shadow(name) in low for name in names.all) > 1
-    return cuts if weighs and any(ours) else []
+    return cuts if _named_in_full(low, names) > 1 and any(ours) else []
 
 
-def _about(text: str, names: Names) -> Iterator[tuple[int, str]]:
+def _named_in_full(low: str, names: Names) -> int:
+    """Manuals and comments are full of single words of names, such as "client" or "cache"."""
+    return sum(shadow(name) in low for name in names.all)
+
+
+def _about(path: str, text: str, names: Names) -> Iterator[tuple[int, str]]:
     """Each run of paragraphs that name an option or stand beside one that does, and its start."""
+    if is_notebook(path):
+        yield from (cell for cell in markdown_cells(text) if names.pattern.search(shadow(cell[1])))
+        return
     low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
     spans = [match.span() for match in _PARAGRAPH.finditer(low)]
     short = len(spans) <= 40
