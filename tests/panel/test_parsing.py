@@ -80,3 +80,7 @@ def test_no_text_closes_its_fence(text):
 def test_null_is_offered_before_turning_a_question_away():
     field = schema_of(Reworded, Form({"to_reword": ()}))["properties"]["turn_away_because"]
     assert field["anyOf"][0] == {"type": "null"}
+
+
+def test_a_seat_is_told_each_word_limit():
+    assert "At most 5 words" in schema_of(Note, Form({}))["properties"]["why"]["description"]

@@ -3,6 +3,7 @@
 import pytest
 
 import moot
+from moot.evidence.workbench import Workbench
 from moot.testing import Scripted, call, prefers
 from tests.support.command import moot as command
 from tests.support.relay import hosted
@@ -110,6 +111,19 @@ def test_through_the_relay_only_moot_seat_runs_code(root):
     assert command("relay", run, "examiner-1", "run", "echo hello").code == 2
     assert "WORKERS = 4" in command("seat", run, "examiner-1", "run", "cat store.py").out
     assert hosted(run, examiners(evidence=SIZE)).basis == "measured"
+
+
+def test_the_host_may_resume_while_a_seats_experiment_runs(root, monkeypatch):
+    run, trial, seen = quick(root, "relay", experiments=True).run, Workbench.trial, []
+
+    def overtaken(*args, **more):
+        monkeypatch.setattr(Workbench, "trial", lambda *_, **__: pytest.fail("It ran twice."))
+        seen.extend([moot.resume(run).status, command("seats", run).code])
+        return trial(*args, **more)
+
+    monkeypatch.setattr(Workbench, "trial", overtaken)
+    assert hosted(run, examiners(evidence=SIZE)).basis == "measured"
+    assert seen == ["waiting", 0]
 
 
 def test_only_rerun_executes_a_bundle_and_it_notices_another_result(root, tmp_path, monkeypatch):

@@ -38,8 +38,8 @@ class Panel:
 
     `traits` and `clients` go together: the main model first, then the judge models. A seat with no
     client stays waiting. So does a seat that the journal has not opened, unless the panel
-    `advances`, and any seat but `only`, if that is set. With `recheck`, each stored answer is
-    verified. `version` is the protocol's.
+    `advances`, and one that it `leaves` to another process. With `recheck`, each stored answer
+    is verified. `version` is the protocol's.
     """
 
     journal: Journal
@@ -52,7 +52,7 @@ class Panel:
     version: int = 1
     clients: Sequence[ModelClient | None] = ()
     advances: bool = False
-    only: str | None = None
+    leaves: Callable[[str], bool] = lambda seat: False
     recheck: bool = False
     changed_files: Callable[[], list[str]] = list
     watch: Watch = _ignore
@@ -177,7 +177,7 @@ class Panel:
         log = SeatLog(self.journal, seat.name)
         client = self.clients[self._model(seat)] if self.clients else None
         is_open = self.advances or (log.opened and seat.name not in self._outdated)
-        if not client or self.only not in (None, seat.name) or not is_open:
+        if not client or self.leaves(seat.name) or not is_open:
             return None
         tell, tools = partial(self._tell, log), self._tools(seat)
         conversation = Conversation(

@@ -46,7 +46,7 @@ async def _pass(
         live=True,
         workbench=workbench,
         clients=clients(run, opening, hosts),
-        only=only,
+        leaves=(lambda seat: seat != only) if only else run.is_seat_busy,
         changed_files=run.snapshot.changed,
     )
     try:
@@ -114,7 +114,7 @@ async def _hand_in(
 ) -> Request | None:
     """Returns the seat's request if it still waits."""
     _log(run, seat)
-    with run.held(f"seat-{seat}", wait=60):
+    with run.held_seat(seat):
         run.journal.refresh()
         before = await _request(run, seat, executes)
         if (

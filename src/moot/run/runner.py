@@ -190,6 +190,7 @@ async def _connect(
         workbench=workbench,
         clients=clients(run, opening, backends),
         advances=True,
+        leaves=run.is_seat_busy,
         changed_files=run.snapshot.changed,
         watch=progress.seat,
     )

@@ -12,7 +12,7 @@ import json
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -130,6 +130,13 @@ class Run:
     def is_running(self) -> bool:
         return self.folder is not None and is_running(self.folder)
 
+    def held_seat(self, seat: str) -> AbstractContextManager[None]:
+        return self.held(f"seat-{seat}", wait=60)
+
+    def is_seat_busy(self, seat: str) -> bool:
+        """Its agent's command is under way. To take it over would run that command twice."""
+        return self.folder is not None and is_running(self.folder, f"seat-{seat}")
+
 
 @contextmanager
 def _locked(folder: Path, name: str, wait: float) -> Iterator[None]:
@@ -149,12 +156,12 @@ def _locked(folder: Path, name: str, wait: float) -> Iterator[None]:
         lock.release()
 
 
-def is_running(folder: Path) -> bool:
+def is_running(folder: Path, lock: str = "run") -> bool:
     """False too where the lock cannot be tried, as in a read-only home."""
-    if not (folder / "run.lock").exists():
+    if not (folder / f"{lock}.lock").exists():
         return False
     try:
-        with _locked(folder, "run", 0):
+        with _locked(folder, lock, 0):
             return False
     except Stopped as stop:
         return stop.code == "busy"
