@@ -277,3 +277,9 @@ def test_a_change_past_a_limit_is_refused(root, branch, save, monkeypatch, modul
     patch = save("diff", "--binary", "main", branch("b", everything))
     monkeypatch.setattr(module, limit, 3)
     assert "over the limit of" in refusal(root, files=[patch])
+
+
+def test_a_name_may_hold_an_unusual_space_but_no_line_break(root, branch):
+    files = dict.fromkeys(("a\u00a0b.py", "a\u200cb.py", "a\u3000b.py"), "x\n")
+    assert contents(read_changes(root, [branch("spaced", files)], (), None)) == files
+    assert "unusable name" in refusal(root, [branch("broken", {"a\nb.py": "x\n"})])

@@ -14,6 +14,7 @@ from pydantic import ConfigDict
 from moot.brief import Frozen
 from moot.errors import InputError
 from moot.evidence import git
+from moot.evidence.files import UNPRINTABLE
 from moot.evidence.listing import JUNK
 from moot.evidence.patches import Patch, located
 from moot.evidence.scratch_repo import GitFailed, ScratchRepo, ask, fields, git_path, joined
@@ -245,7 +246,7 @@ def _edits(repo: ScratchRepo, name: str, before: str, after: str, prefix: str) -
         if status != "D":
             there[path] = (blob, mode, source)
     for path in (*gone, *there):
-        if not path.isprintable() or {"..", ".git"} & set(path.lower().split("/")):
+        if UNPRINTABLE.search(path) or {"..", ".git"} & set(path.lower().split("/")):
             raise InputError(f"{name} has a file with an unusable name, {path!a}. Rename it.")
     blobs = [blob for blob, _, _ in there.values()]
     _limit(name, len(gone) + len(there), sum(repo.sizes(blobs)))

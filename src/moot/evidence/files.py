@@ -38,7 +38,7 @@ _MEDIA = (
     *(".mp4", ".mov", ".wav", ".ttf", ".otf", ".woff", ".woff2", ".wasm"),
 )
 # A name with one of these could not be shown, quoted or journalled.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def digest(data: bytes, algorithm: str) -> str:
@@ -133,7 +133,7 @@ class Survey:
     def _admitted(self, paths: Iterator[str]) -> list[str]:
         admitted: list[str] = []
         for path in paths:
-            if _UNPRINTABLE.search(path) or is_crafted(path):
+            if UNPRINTABLE.search(path) or is_crafted(path):
                 continue
             if self.hidden(path):
                 self.excluded.append(path)
