@@ -321,7 +321,8 @@ async def test_a_start_that_is_cancelled_stops_its_run(asked, monkeypatch):
 
 
 @run_async
-async def test_the_project_is_the_one_that_claude_code_names(connect, asked, monkeypatch):
+async def test_the_project_is_the_one_that_the_host_names(connect, asked, monkeypatch, make_repo):
+    monkeypatch.chdir(make_repo({"notes.txt": "Elsewhere.\n"}, "elsewhere"))
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", asked.pop("repo"))
     async with connect() as host:
         assert "jobs.py" in await host.call("start", **asked, dry_run=True)

@@ -41,4 +41,5 @@ def test_only_what_is_committed_blocks_a_commit(make_repo, decide, git, tmp_path
     edit(root, {"src/db.py": "import sqlite3\n"})
     blocked = run(*commit)
     assert (blocked.returncode, "src/db.py:3: the quote is gone" in blocked.stderr) == (1, True)
+    git(root, "add", "-u")  # pre-commit hides what is not staged.
     assert run("git", "checkout", "-qb", "other").returncode == 0
