@@ -49,12 +49,13 @@ def blanked(text: str, spans: Iterable[Span], path: str = "") -> str:
 
 def markdown_cells(notebook: str) -> Iterator[tuple[int, str]]:
     """Each cell's start and its prose, in which spaces and line ends stand for the JSON."""
+
+    def prose(piece: re.Match[str]) -> str:
+        line = "\n" + piece[1][1:-1].removesuffix("\\n") if piece[1] else ""
+        return _JSON_LETTER.sub(lambda m: _UNESCAPED.get(m[0], m[0]), line).ljust(len(piece[0]))
+
     for cell in _MARKDOWN_CELL.finditer(notebook):
-        prose = ""
-        for line in re.finditer(_STRING, cell[1]):
-            said = _JSON_LETTER.sub(lambda m: _UNESCAPED.get(m[0], m[0]), line[0][1:-1])
-            prose = prose.rstrip("\n").ljust(line.start()) + "\n" + said
-        yield cell.start(1), prose
+        yield cell.start(1), re.sub(rf'({_STRING})|[^"]+', prose, cell[1])
 
 
 def rewritten(data: bytes, seen: str, shown: str) -> bytes:

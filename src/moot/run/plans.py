@@ -26,6 +26,8 @@ from moot.text import one_line
 
 # Of notes, the clerk reads this many characters at most.
 MOST_FOR_CLERK = 24_000
+# A note of this many paragraphs or cells is read whole.
+_READ_WHOLE = 40
 
 _NOTE = re.compile(
     r"(?<![a-z])(?:plan(?:s|ning)?|(?<!release.)notes?|todos?|scratch\w*|proposals?|drafts?"
@@ -202,11 +204,12 @@ def _named_in_full(low: str, names: Names) -> int:
 def _about(path: str, text: str, names: Names) -> Iterator[tuple[int, str]]:
     """Each run of paragraphs that name an option or stand beside one that does, and its start."""
     if is_notebook(path):
-        yield from (cell for cell in markdown_cells(text) if names.pattern.search(shadow(cell[1])))
+        short = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
+        yield from (cell for cell in cells if short or names.pattern.search(shadow(cell[1])))
         return
     low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
     spans = [match.span() for match in _PARAGRAPH.finditer(low)]
-    short = len(spans) <= 40
+    short = len(spans) <= _READ_WHOLE
     naming = {n for n, span in enumerate(spans) if short or names.pattern.search(low, *span)}
     near = {n + step for n in naming for step in (-1, 0, 1) if 0 <= n + step < len(spans)}
     for first in sorted(n for n in near if n - 1 not in near):
