@@ -12,16 +12,14 @@ PICTURE = "[picture]"
 Span = tuple[int, int]
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_NOTEBOOK_PICTURE = re.compile(
-    rf'("(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+)({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])'
+# A notebook stores a text as one string, or as a list of its lines.
+_LINES = rf"({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])"
+_NOTEBOOK_PICTURE = re.compile(rf'("(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+){_LINES}')
+_MARKDOWN_CELL = re.compile(
+    rf'"cell_type":\s*+"markdown"(?:(?!"cell_type").)*?"source":\s*+{_LINES}', re.S
 )
 _JSON_LETTER = re.compile(r"\\u\w{4}|\\?.")
 _UNESCAPED = {"\\n": " \n", '\\"': ' "'}
-_MARKDOWN_CELL = re.compile(
-    r'"cell_type":\s*+"markdown"(?:(?!"cell_type").)*?"source":\s*+'
-    rf"({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])",
-    re.S,
-)
 _INLINE_DATA = re.compile(r"(data:image/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]{200,}")
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
