@@ -18,8 +18,8 @@ from pathlib import Path
 from bench.corpus import Case, cache_folder, checkout, deciding_lines, load_cases
 from bench.large import Decision, load_decisions
 from moot.brief import Brief, Frozen
-from moot.evidence.dossier import build_dossier
-from moot.evidence.snapshot import Snapshot
+from moot.dossier.build import build_dossier
+from moot.redact.snapshot import Snapshot
 
 TIERS = (16_000, 4_000, 1_000)
 FILE_LINES = (20, 300)
@@ -31,8 +31,8 @@ import sys, time
 began = time.perf_counter()
 from pathlib import Path
 from moot.brief import Brief, Frozen
-from moot.evidence.dossier import build_dossier
-from moot.evidence.snapshot import Snapshot
+from moot.dossier.build import build_dossier
+from moot.redact.snapshot import Snapshot
 brief = Brief[Frozen].model_validate_json(sys.argv[2])
 snapshot = Snapshot.take(Path(sys.argv[1]))
 assert build_dossier(snapshot, brief, tokens=16_000).excerpts

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from bench.figures import share, table
-from moot.evidence.secrets import mask
+from moot.redact.secrets import mask
 
 NEAR_MISSES = (
     *("def total(order):\n    return sum(order.lines)\n", "password=", "password = x\n", "key"),

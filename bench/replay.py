@@ -14,12 +14,12 @@ from typing import Any
 
 from moot.brief import Option
 from moot.evidence.checks import Absence, Against, Evidence, Quote, check
-from moot.evidence.snapshot import Snapshot
 from moot.protocols.account import Point
 from moot.records.changes import apply
 from moot.records.check import plan_reaffirm
 from moot.records.decision import Decision
 from moot.records.writer import plan_record
+from moot.redact.snapshot import Snapshot
 
 CASES = Path(__file__).with_name("replay.toml")
 

@@ -11,7 +11,7 @@ from random import Random
 from statistics import median
 
 from bench.figures import table
-from moot.evidence.snapshot import Snapshot
+from moot.redact.snapshot import Snapshot
 from moot.sandbox.sandbox import Sandbox
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from moot.evidence.changes import read_changes
-from moot.evidence.snapshot import Snapshot
+from moot.redact.snapshot import Snapshot
+from moot.repo.changes import read_changes
 from moot.sandbox.sandbox import Sandbox
 from tests.support.command import MOOT, moot
 

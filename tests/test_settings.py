@@ -2,8 +2,8 @@ import pytest
 
 from moot import settings
 from moot.errors import InputError
-from moot.evidence.globs import matcher
 from moot.files import write_text
+from moot.repo.globs import matcher
 from moot.settings import load_settings
 
 

@@ -5,7 +5,6 @@ from typing import Any, Generic, Literal
 
 from moot.backends.types import Usage
 from moot.brief import Brief, Frozen, Notice, Option, Terms
-from moot.evidence.types import Cut
 from moot.panel.experiments import CheckResult
 from moot.panel.seat_log import SeatReport
 from moot.protocols import framing
@@ -16,6 +15,7 @@ from moot.protocols.by_check.flow import Flaw, ruled_out
 from moot.protocols.comparison import Comparison, Try, earlier_tries, sections
 from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
+from moot.redact.types import Cut
 from moot.text import listing
 
 Status = Literal["finished", "waiting", "stopped", "failed", "planned"]

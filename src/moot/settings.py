@@ -196,7 +196,7 @@ def _over(lower: dict[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
         elif key == "rubric":
             merged[key] = merged.get(key, {}) | value
         elif key == "exclude" and merged.get(key):
-            # A `!` undoes nothing that stands before a "#": see LAYER in evidence/globs.py.
+            # A `!` undoes nothing that stands before a "#": see LAYER in repo/globs.py.
             gap = ["#"] if any("!" in glob for glob in value) else []
             merged[key] = [*merged[key], *gap, *value]
         else:

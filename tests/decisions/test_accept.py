@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 import moot
 from moot.cli import accept as command
 from moot.cli import run as moot_command
-from moot.evidence.own_output import is_own_output
 from moot.records.folder import load_records
 from moot.records.outline import outline
+from moot.redact.own_output import is_own_output
 from moot.testing import Scripted, prefers
 from tests.support import arbitrate, consult, council, debate
 from tests.support.project import FILES, QUESTION, RECORD, picking

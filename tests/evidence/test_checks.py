@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.dossier.types import Dossier, Excerpt
 from moot.evidence.checks import Absence, Against, Citation, Quote, check, holds
-from moot.evidence.exhibits import SeatSource
 from moot.evidence.quote_finder import locate
-from moot.evidence.types import Dossier, Excerpt, Exhibit
+from moot.redact.exhibits import SeatSource
+from moot.redact.types import Exhibit
 
 CODE = """\
 MAX_RETRIES = 10

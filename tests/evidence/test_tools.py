@@ -1,11 +1,11 @@
 import pytest
 
 from moot.errors import InputError
-from moot.evidence import search
-from moot.evidence.exhibits import SeatSource, load_exhibits
-from moot.evidence.snapshot import Snapshot
 from moot.evidence.tools import MAX_CHARACTERS, run_tool
-from moot.evidence.types import Exhibit
+from moot.redact import search
+from moot.redact.exhibits import SeatSource, load_exhibits
+from moot.redact.snapshot import Snapshot
+from moot.redact.types import Exhibit
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import pytest
 
 from moot.brief import Brief, Frozen, Option
 from moot.errors import InputError
-from moot.evidence.snapshot import Snapshot
 from moot.records.folder import load_records
 from moot.records.precedents import precedents
+from moot.redact.snapshot import Snapshot
 
 
 def record(title, status="accepted"):
@@ -85,7 +85,7 @@ def test_precedents_are_the_relevant_records_then_the_latest(make_repo):
 def test_a_repository_without_records_loads_no_parser(make_repo):
     program = (
         "import sys, pathlib\nfrom moot.brief import *\n"
-        "from moot.evidence.snapshot import Snapshot\n"
+        "from moot.redact.snapshot import Snapshot\n"
         "from moot.records.precedents import precedents\n"
         "brief = Brief(question='q', options=(), terms=Frozen())\n"
         "print(precedents(Snapshot.take(pathlib.Path()), brief),"

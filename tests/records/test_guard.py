@@ -9,9 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from moot.evidence.checks import Against, Quote, check
-from moot.evidence.snapshot import Snapshot
 from moot.protocols.account import Point
 from moot.records.check import check_records
+from moot.redact.snapshot import Snapshot
 from tests.records.test_check import DB, RECORD, edit, stale
 from tests.support.command import moot
 from tests.support.records import write_record

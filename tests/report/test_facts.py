@@ -1,5 +1,5 @@
 from moot.brief import STOCK_QUESTION, Notice
-from moot.evidence.types import Cut
+from moot.redact.types import Cut
 from moot.report import facts
 from moot.report.markdown import comment
 from moot.report.terminal import plain

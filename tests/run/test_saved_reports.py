@@ -3,9 +3,9 @@
 import pytest
 
 import moot
-from moot.evidence.own_output import holds_report, is_own_output
-from moot.evidence.snapshot import Snapshot
 from moot.protocols.registry import NAMES
+from moot.redact.own_output import holds_report, is_own_output
+from moot.redact.snapshot import Snapshot
 from tests.support import command
 
 FORMS = ([], ["--full"], ["--markdown"], ["--html", "-"], ["--json"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from moot.evidence.snapshot import Snapshot
+from moot.redact.snapshot import Snapshot
 from moot.sandbox import toolchains
 from moot.sandbox.sandbox import Sandbox
 from moot.sandbox.types import Limits

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from moot.evidence.snapshot import Snapshot
+from moot.redact.snapshot import Snapshot
 from moot.sandbox.sandbox import Sandbox
 
 pytestmark = [pytest.mark.install, pytest.mark.sandbox]

@@ -49,9 +49,9 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Check each record's premises against today's code. Exits 1 if any is stale or unchecked."""
-    from moot.evidence.git import repository_root
     from moot.records import lines
     from moot.records.check import check_records
+    from moot.repo.git import repository_root
 
     root, settings = _project(repo, sandbox)
     checked = check_records(

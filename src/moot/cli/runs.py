@@ -116,8 +116,8 @@ def _write(path: Path, content: str) -> None:
 
 
 def _replaceable(path: Path) -> bool:
-    from moot.evidence.own_output import is_own_output
     from moot.files import home
+    from moot.redact.own_output import is_own_output
     from moot.run.store import MAX_BUNDLE_BYTES
 
     size = path.stat().st_size

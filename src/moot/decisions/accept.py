@@ -11,7 +11,6 @@ from moot.decisions.after_land import after_land
 from moot.decisions.landing import Landing, confirmed, debates_of
 from moot.decisions.recording import Choice
 from moot.errors import InputError
-from moot.evidence import git
 from moot.records.changes import Change, apply, locked
 from moot.records.check import check_records
 from moot.records.checkout import inside, read_page
@@ -22,6 +21,7 @@ from moot.records.reader import parse_record
 from moot.records.stamp import read_stamp, with_plain_ids
 from moot.records.vocabulary import CLOSED, Status
 from moot.records.writer import plan_record, plan_status
+from moot.repo import git
 from moot.run import archive
 from moot.run.store import Run, elsewhere, find
 from moot.settings import Settings, load_settings

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from moot.brief import Notice
-from moot.evidence.secrets import mask
+from moot.redact.secrets import mask
 from moot.text import one_line
 
 COMMAND_SECONDS = 600

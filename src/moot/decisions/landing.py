@@ -11,7 +11,6 @@ from moot.brief import Notice
 from moot.decisions.recording import Rerun
 from moot.decisions.review_items import parse_review
 from moot.errors import InputError
-from moot.evidence.secrets import mask
 from moot.protocols.debate.plan import plan_folder, plan_rows
 from moot.protocols.debate.types import Closing, DebateDetail, DebateTerms
 from moot.records import amend
@@ -20,6 +19,7 @@ from moot.records.checkout import inside, read_page
 from moot.records.decision import Decision, Link
 from moot.records.names import is_document
 from moot.records.stamp import read_stamp
+from moot.redact.secrets import mask
 from moot.result import AnyResult
 from moot.settings import validated
 from moot.text import one_line

@@ -11,11 +11,8 @@ from moot.brief import Brief, Notice, Option
 from moot.decisions.accept import root_of
 from moot.decisions.landing import cited
 from moot.decisions.recording import REVIEW_ITEM, Rerun, considered, settled
+from moot.dossier import pins
 from moot.errors import InputError, MootError
-from moot.evidence import pins
-from moot.evidence.secrets import mask
-from moot.evidence.snapshot import Snapshot
-from moot.evidence.types import EXHIBIT, Exhibit
 from moot.panel.experiments import Experiments
 from moot.protocols.comparison import Earlier
 from moot.protocols.registry import procedure
@@ -24,6 +21,9 @@ from moot.records.checkout import inside, read_page
 from moot.records.names import bundle_path
 from moot.records.reader import parse_record
 from moot.records.stamp import Stamp, read_stamp
+from moot.redact.secrets import mask
+from moot.redact.snapshot import Snapshot
+from moot.redact.types import EXHIBIT, Exhibit
 from moot.run import archive
 from moot.run.prepare import Setup
 from moot.run.store import Run, find

@@ -12,11 +12,11 @@ from moot.decisions.accept import is_record
 from moot.decisions.parents import Parent, of_record, of_run
 from moot.decisions.recording import REVIEW_ITEM
 from moot.errors import InputError
-from moot.evidence.secrets import mask
-from moot.evidence.types import EXHIBIT
 from moot.intake.names import Names
 from moot.intake.user_input import UserInput
 from moot.records.folder import on_disk, project_root, resolve
+from moot.redact.secrets import mask
+from moot.redact.types import EXHIBIT
 from moot.result import AnyResult
 from moot.run.prepare import Setup, given_backends, prepare
 from moot.run.progress import Progress

@@ -1,1 +1,1 @@
-"""What a run may see of a repository, and the checks of what seats say about it."""
+"""Checks what a seat cites."""

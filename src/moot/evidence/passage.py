@@ -7,8 +7,8 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, String
 from pygments.util import ClassNotFound
 
-from moot.evidence.file_types import is_prose
 from moot.evidence.quote_finder import Found
+from moot.repo.file_types import is_prose
 
 MARGIN = 500
 """Characters of a line that are shown on each side of the quoted part."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from moot.brief import Frozen
-from moot.evidence.paths import leaves_root, normal_path
-from moot.evidence.search import clipped
-from moot.evidence.types import Matches, Source
+from moot.redact.search import clipped
+from moot.redact.types import Matches, Source
+from moot.repo.paths import leaves_root, normal_path
 from moot.text import did_you_mean, listing, plural
 
 MAX_LINES = 200

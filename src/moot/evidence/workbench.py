@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Literal
 from uuid import uuid4
 
 from moot.errors import Stopped
-from moot.evidence.code_options import LINK, CodeOption
-from moot.evidence.exhibits import withholds
 from moot.evidence.measurement import BASE, Output, Script, Trial
-from moot.evidence.paths import normal_path
-from moot.evidence.secrets import mask
-from moot.evidence.snapshot import Snapshot
 from moot.files import home
+from moot.redact.code_options import LINK, CodeOption
+from moot.redact.exhibits import withholds
+from moot.redact.secrets import mask
+from moot.redact.snapshot import Snapshot
+from moot.repo.paths import normal_path
 from moot.sandbox.types import File, Limits
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Annotated, Any
 
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Option
-from moot.evidence.types import Excerpt
+from moot.dossier.types import Excerpt
 from moot.intake import cues
 from moot.intake.leaning import Cut
 from moot.intake.names import Names

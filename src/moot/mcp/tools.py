@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from moot.decisions.reopen import followed_up
 from moot.errors import InputError, MootError
-from moot.evidence.git import repository_root
 from moot.intake.user_input import UserInput
 from moot.mcp import texts
 from moot.mcp.arguments import (
@@ -30,6 +29,7 @@ from moot.mcp.jobs import Jobs
 from moot.panel.experiments import Experiments
 from moot.records.by_path import records_for
 from moot.records.lines import bearing_report
+from moot.repo.git import repository_root
 from moot.report import terminal
 from moot.result import AnyResult
 from moot.run import archive, listing, relay, runner, store

@@ -17,11 +17,11 @@ from moot.brief import Frozen, Notice
 from moot.errors import InputError, MootError
 from moot.evidence.checks import Check, Experiment
 from moot.evidence.checks.experiment import RUNS
-from moot.evidence.code_options import CodeOption
 from moot.evidence.measurement import BASE, Output, Script, Trial
-from moot.evidence.secrets import mask
 from moot.evidence.workbench import CHECK_LIMITS, Workbench
 from moot.panel.journal import Journal
+from moot.redact.code_options import CodeOption
+from moot.redact.secrets import mask
 from moot.text import one_line, shortened
 
 EXECUTION, CODE_OPTIONS = "execution", "code-options"

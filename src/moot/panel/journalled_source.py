@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from moot.errors import MootError
-from moot.evidence.types import Matches, Source
 from moot.panel.journal import Journal
+from moot.redact.types import Matches, Source
 
 FILE = "file/"
 

@@ -9,9 +9,9 @@ from typing import Any, cast
 from moot.backends.relay import Waiting
 from moot.backends.types import Traits, Usage
 from moot.brief import Brief, Notice
+from moot.dossier.types import Dossier
 from moot.errors import MootError, Stopped
 from moot.evidence.checks import Experiment
-from moot.evidence.types import Dossier, Exhibit, Source
 from moot.panel.conversation import Conversation
 from moot.panel.experiments import Experiments, Tried
 from moot.panel.journal import Journal
@@ -20,6 +20,7 @@ from moot.panel.seat import Answer, Failure, Matter, R, Seat
 from moot.panel.seat_log import SeatLog, SeatReport
 from moot.panel.seat_tools import SeatTools
 from moot.panel.verification import verify_answer
+from moot.redact.types import Exhibit, Source
 
 STEPS = "steps"
 """In a journal, the protocol's added steps as of the run's start."""

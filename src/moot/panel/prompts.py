@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moot.backends.types import JsonSchema, Traits
+from moot.dossier.packing import best_of
+from moot.dossier.types import Excerpt
 from moot.evidence.measurement import BASE, ends, transcript
-from moot.evidence.packing import best_of
-from moot.evidence.types import Excerpt
 from moot.panel.schema import with_definitions
 from moot.panel.seat import InformedSeat, Matter, Seat
 from moot.text import count_tokens, one_line

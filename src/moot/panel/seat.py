@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypeVar
 
 from moot.brief import Frozen
+from moot.dossier.types import Dossier
 from moot.evidence.checks import Check, Evidence
-from moot.evidence.code_options import CodeOption
-from moot.evidence.exhibits import withholds
-from moot.evidence.types import Dossier
 from moot.panel.experiments import CheckResult
 from moot.panel.reply import Reply
+from moot.redact.code_options import CodeOption
+from moot.redact.exhibits import withholds
 
 R = TypeVar("R", bound=Reply)
 

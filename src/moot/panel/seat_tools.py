@@ -9,18 +9,19 @@ from typing import Any
 from pydantic import ValidationError
 
 from moot.backends.types import Exchange, Tool, ToolCall, Traits
+from moot.dossier.types import Dossier
 from moot.evidence.checks import Against, Check, Evidence, Offer, check, offered
 from moot.evidence.checks.experiment import FILES_SCHEMA, unfit
-from moot.evidence.code_options import OptionTrees
-from moot.evidence.exhibits import SeatSource
 from moot.evidence.measurement import Script, ends, transcript
-from moot.evidence.paths import normal_path
 from moot.evidence.tools import TOOLS, run_tool
-from moot.evidence.types import EXHIBIT, Dossier, Exhibit, Source
 from moot.evidence.workbench import SEAT_LIMITS
 from moot.panel.experiments import Experiments, Tried
 from moot.panel.prompts import Shown, fence
 from moot.panel.seat import InformedSeat, Seat
+from moot.redact.code_options import OptionTrees
+from moot.redact.exhibits import SeatSource
+from moot.redact.types import EXHIBIT, Exhibit, Source
+from moot.repo.paths import normal_path
 
 MOST_CALLS_A_TURN = 12
 MOST_CHARACTERS_A_TURN = 28_000

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from moot.backends.types import Traits
 from moot.errors import MootError
 from moot.evidence.checks import Check
-from moot.evidence.secrets import MASK
 from moot.panel.parsing import evidence_in, scanned
 from moot.panel.reply import Form, Reply
 from moot.panel.seat import Seat
 from moot.panel.seat_log import SeatLog
 from moot.panel.seat_tools import SeatTools
+from moot.redact.secrets import MASK
 
 
 def verify_answer(seat: Seat[Any], log: SeatLog, tools: SeatTools, traits: Traits) -> None:

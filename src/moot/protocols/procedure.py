@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from moot.brief import Brief, Frozen, Option, Terms
-from moot.evidence.types import Dossier, Precedent, Source
+from moot.dossier.types import Dossier, Precedent
 from moot.panel.panel import Panel
 from moot.protocols.account import Account
 from moot.protocols.basis import Firmness
+from moot.redact.types import Source
 
 Detail = TypeVar("Detail", bound=Frozen)
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from moot.brief import Frozen
 from moot.errors import InputError
-from moot.evidence.globs import matcher
-from moot.evidence.paths import normal_path
-from moot.evidence.search import under
 from moot.records.check import Audit, Examined, place_of
 from moot.records.checkout import Checkout
 from moot.records.folder import project_root
 from moot.records.stamp import Absent, Quoted, lines_before_stamp
 from moot.records.vocabulary import CLOSED, Status
+from moot.redact.search import under
+from moot.repo.globs import matcher
+from moot.repo.paths import normal_path
 from moot.settings import load_settings
 from moot.text import one_line, shortened
 

@@ -11,8 +11,6 @@ from typing import Literal
 
 from moot.brief import Frozen, Notice
 from moot.errors import InputError
-from moot.evidence import git
-from moot.evidence.types import Hit
 from moot.records import names
 from moot.records.changes import Change
 from moot.records.checkout import Checkout
@@ -22,6 +20,8 @@ from moot.records.premises import PremiseResult, examine
 from moot.records.reader import parse_record
 from moot.records.stamp import Premise, Quoted, Stamp, Tested, read_stamp, with_stamp
 from moot.records.vocabulary import CLOSED, STATUS_LABEL, mentions_closing
+from moot.redact.types import Hit
+from moot.repo import git
 from moot.text import listing, one_line, shortened
 
 Sandbox = Literal["auto", "none"] | None

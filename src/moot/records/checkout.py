@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from moot.errors import InputError
-from moot.evidence import git
-from moot.evidence.listing import JUNK
+from moot.repo import git
+from moot.repo.listing import JUNK
 from moot.text import decode_input, read_text
 
 

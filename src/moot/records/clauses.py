@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from moot.evidence.file_types import is_prose
+from moot.repo.file_types import is_prose
 
 REACH = 400
 """Characters on each side of a quote in which its clause is looked for."""

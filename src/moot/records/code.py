@@ -8,19 +8,20 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from moot.errors import InputError
-from moot.evidence import git
-from moot.evidence.globs import matcher
 from moot.evidence.measurement import Script, Trial
-from moot.evidence.paths import normal_path
-from moot.evidence.search import search, under
-from moot.evidence.secrets import is_secret_file, mask
-from moot.evidence.snapshot import Snapshot
-from moot.evidence.types import Matches
-from moot.evidence.views import as_seen
 from moot.records.checkout import Checkout
 from moot.records.folder import debate_folders
 from moot.records.names import BUNDLE_SUFFIX, is_document
 from moot.records.prefilter import Prefilter, words_needed, words_of
+from moot.redact.search import search, under
+from moot.redact.secrets import mask
+from moot.redact.snapshot import Snapshot
+from moot.redact.types import Matches
+from moot.redact.views import as_seen
+from moot.repo import git
+from moot.repo.file_types import is_secret_file
+from moot.repo.globs import matcher
+from moot.repo.paths import normal_path
 from moot.text import decode
 
 _DEBATES = re.compile(r"plans/(?:.*/)?(?:decisions/.*|proposed-backlog\.md)")

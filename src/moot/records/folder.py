@@ -11,13 +11,13 @@ from pathlib import Path, PurePosixPath
 
 from moot.brief import Notice
 from moot.errors import InputError
-from moot.evidence import git
-from moot.evidence.paths import leaves_root
 from moot.records import names
 from moot.records.checkout import Checkout, inside
 from moot.records.reader import Record, parse_record
 from moot.records.stamp import Stamp, read_stamp
 from moot.records.vocabulary import CLOSED
+from moot.repo import git
+from moot.repo.paths import leaves_root
 from moot.text import did_you_mean, listing
 
 DEFAULT_FOLDER = "docs/adr"

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from moot.brief import Brief, Notice
+from moot.dossier.types import Precedent
 from moot.errors import InputError
-from moot.evidence.types import Precedent, Source
 from moot.records.folder import locate
 from moot.records.reader import Record
 from moot.records.stamp import lines_before_stamp
+from moot.redact.types import Source
 from moot.text import fold, listing, shortened
 
 MOST_RELEVANT = 5

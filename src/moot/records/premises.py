@@ -8,19 +8,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from moot.dossier.types import BRIEF
 from moot.errors import InputError
 from moot.evidence.checks import Absence, Check, Experiment, Quote
 from moot.evidence.checks.experiment import unfit
-from moot.evidence.file_types import is_manifest, is_test
 from moot.evidence.measurement import BASE
 from moot.evidence.quote_finder import find
-from moot.evidence.search import clipped
-from moot.evidence.secrets import MASK
-from moot.evidence.types import BRIEF, EXHIBIT, Hit
 from moot.protocols.account import Point
 from moot.records.clauses import Clause, Page, checksum, key
 from moot.records.code import Code
 from moot.records.stamp import Absent, Premise, Quoted, Tested
+from moot.redact.search import clipped
+from moot.redact.secrets import MASK
+from moot.redact.types import EXHIBIT, Hit
+from moot.repo.file_types import is_manifest, is_test
 from moot.text import one_line
 
 _LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from moot.brief import Option
+from moot.dossier.types import BRIEF
 from moot.evidence.checks import Check
-from moot.evidence.types import BRIEF
 from moot.protocols.account import Point
 from moot.records.decision import Decision, Link
 from moot.records.dialect import Markdown, dialect, yaml_value

@@ -12,7 +12,6 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from moot.errors import InputError
-from moot.evidence.secrets import mask
 from moot.records import index, names
 from moot.records.changes import Change
 from moot.records.checkout import Checkout, inside
@@ -27,6 +26,7 @@ from moot.records.stamp import Quoted, Stamp, read_stamp, with_stamp
 from moot.records.status import with_status
 from moot.records.style import Style, learn, name_format, tool_style
 from moot.records.vocabulary import CLOSED, Status
+from moot.redact.secrets import mask
 from moot.text import listing, one_line, slug
 
 SAMPLES = 12

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
+from moot.dossier.types import BRIEF
 from moot.evidence.checks import Check, failed
-from moot.evidence.types import BRIEF
 from moot.protocols.account import (
     Block,
     Marks,

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moot.evidence.secrets import mask
 from moot.panel.journal import entry
 from moot.panel.journalled_source import FILE
 from moot.panel.seat_log import SeatLog
+from moot.redact.secrets import mask
 from moot.result import AnyResult
 from moot.run.store import FORMAT, Run
 

@@ -4,8 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from moot.brief import Brief, Frozen, Notice
-from moot.evidence.types import Dossier, Excerpt
-from moot.evidence.views import Span
+from moot.dossier.types import Dossier, Excerpt
 from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, Clerk, FullClerk, applied
 from moot.intake.work import Work
@@ -13,6 +12,7 @@ from moot.panel.panel import Panel
 from moot.panel.seat import Answer
 from moot.panel.seat_log import SeatLog
 from moot.protocols.registry import procedure
+from moot.redact.views import Span
 from moot.run import plans
 from moot.run.dossier_step import draft_of
 from moot.run.rewording_clerk import Rewording, reworded

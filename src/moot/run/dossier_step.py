@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from moot.brief import Brief, Frozen, Notice, Option
+from moot.dossier.build import build_dossier
+from moot.dossier.types import Dossier
 from moot.errors import InputError
-from moot.evidence.dossier import build_dossier
-from moot.evidence.types import Dossier
 from moot.panel.experiments import Experiments
 from moot.protocols.registry import procedure
 from moot.records.precedents import precedents

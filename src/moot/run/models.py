@@ -7,8 +7,8 @@ from moot.backends.connect import connect
 from moot.backends.relay import Relay
 from moot.backends.types import Backend, Traits
 from moot.brief import Notice
+from moot.dossier.types import Dossier
 from moot.errors import InputError
-from moot.evidence.types import Dossier
 from moot.files import home
 from moot.panel.seat import FOR_RESEARCH
 from moot.result import Plan

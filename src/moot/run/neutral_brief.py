@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from moot.brief import Brief, Option
-from moot.evidence.secrets import mask
 from moot.intake.balance import base_order
 from moot.intake.item import sealed_item
 from moot.intake.names import Names
@@ -14,6 +13,7 @@ from moot.intake.seal import Seal
 from moot.intake.understand import understand, with_brief
 from moot.intake.user_input import Understood, UserInput
 from moot.protocols.procedure import Procedure
+from moot.redact.secrets import mask
 from moot.run.repo_root import pinned
 from moot.run.store import Sealed
 from moot.settings import Settings, rubric, validated

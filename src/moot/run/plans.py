@@ -8,13 +8,9 @@ from itertools import islice
 from typing import Any
 
 from moot.brief import Brief, Notice
+from moot.dossier.index import COMMENT
+from moot.dossier.types import Dossier
 from moot.errors import InputError
-from moot.evidence.file_types import CONVENTIONS, is_changelog, is_manifest, is_prose
-from moot.evidence.index import COMMENT
-from moot.evidence.snapshot import Snapshot
-from moot.evidence.types import Dossier, Exhibit
-from moot.evidence.untracked import is_code_or_record
-from moot.evidence.views import Span, blanked, is_notebook, markdown_cells
 from moot.intake import cues
 from moot.intake.leaning import Cut, Finder
 from moot.intake.names import Names
@@ -22,6 +18,11 @@ from moot.intake.prose import FENCE, shadow, words
 from moot.intake.work import Text, doubts, not_blind
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
+from moot.redact.snapshot import Snapshot
+from moot.redact.types import Exhibit
+from moot.redact.untracked import is_code_or_record
+from moot.redact.views import Span, blanked, is_notebook, markdown_cells
+from moot.repo.file_types import CONVENTIONS, is_changelog, is_manifest, is_prose
 from moot.text import one_line
 
 # Of notes, the clerk reads this many characters at most.

@@ -10,10 +10,6 @@ from typing import Any, Literal, TypedDict
 from moot.backends.types import Backend, Traits
 from moot.brief import Brief, Notice
 from moot.errors import InputError
-from moot.evidence import git
-from moot.evidence.exhibits import load_exhibits
-from moot.evidence.snapshot import Snapshot
-from moot.evidence.types import Exhibit
 from moot.intake.gate import gate, redirect
 from moot.intake.limits import check_without_clerk
 from moot.intake.user_input import Understood, UserInput
@@ -23,6 +19,10 @@ from moot.panel.journal import Journal
 from moot.panel.panel import STEPS
 from moot.protocols.procedure import Procedure
 from moot.protocols.registry import NAMES, procedure
+from moot.redact.exhibits import load_exhibits
+from moot.redact.snapshot import Snapshot
+from moot.redact.types import Exhibit
+from moot.repo import git
 from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.dossier_step import gather

@@ -10,7 +10,6 @@ from typing import Any
 from moot.backends.types import Traits
 from moot.brief import Frozen, Notice, Option
 from moot.errors import MootError
-from moot.evidence.snapshot import Snapshot
 from moot.evidence.workbench import Workbench
 from moot.files import drop_drafts, inside, write_text
 from moot.intake.balance import lopsided
@@ -25,6 +24,7 @@ from moot.protocols.by_check import flow as by_check
 from moot.protocols.comparison import compare
 from moot.protocols.procedure import Verdict
 from moot.protocols.registry import procedure
+from moot.redact.snapshot import Snapshot
 from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of
 from moot.run.dossier_step import Gathered, draft_of

@@ -5,10 +5,10 @@ from typing import Any
 
 from moot.brief import Brief
 from moot.errors import InputError
-from moot.evidence.git import repository_root
 from moot.files import home
 from moot.protocols.debate.papers import earlier as earlier_debates
 from moot.protocols.procedure import Procedure
+from moot.repo.git import repository_root
 
 _NEVER_EVIDENCE = ("*.moot.json",)
 """A bundle holds an earlier run's verdict and leaning."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moot.errors import InputError, MootError
-from moot.evidence import git
 from moot.evidence.checks import Check, Experiment
-from moot.evidence.snapshot import Snapshot
 from moot.evidence.workbench import CHECK_LIMITS, Workbench
 from moot.panel.experiments import Experiments
 from moot.panel.seat_log import SeatLog
+from moot.redact.snapshot import Snapshot
+from moot.repo import git
 from moot.result import AnyResult
 from moot.run.store import Run, find
 from moot.settings import load_settings

@@ -8,13 +8,13 @@ from typing import Any
 
 from moot.brief import Brief, Notice, Option
 from moot.errors import InputError
-from moot.evidence.changes import Change, read_changes
-from moot.evidence.code_options import CodeOption, neutral_names
-from moot.evidence.diffs import changed_files
-from moot.evidence.patches import located
-from moot.evidence.snapshot import Snapshot
 from moot.intake.user_input import UserInput
 from moot.protocols.procedure import Procedure
+from moot.redact.code_options import CodeOption, neutral_names
+from moot.redact.diffs import changed_files
+from moot.redact.snapshot import Snapshot
+from moot.repo.changes import Change, read_changes
+from moot.repo.patches import located
 from moot.text import did_you_mean, listing, plural
 
 MOST_RIVALS, MOST_DIFF_CHARACTERS = 6, 240_000

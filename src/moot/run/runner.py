@@ -11,7 +11,6 @@ from moot.backends.relay import Waiting
 from moot.backends.types import Backend, Fault, Traits
 from moot.brief import Notice
 from moot.errors import InputError, MootError, Stopped
-from moot.evidence.types import EXHIBIT
 from moot.evidence.workbench import Workbench
 from moot.intake.user_input import UserInput
 from moot.panel.experiments import Experiments
@@ -20,6 +19,7 @@ from moot.panel.limits import Budget, slots_for
 from moot.panel.model_client import ModelClient
 from moot.panel.seat_log import turns
 from moot.protocols.registry import procedure
+from moot.redact.types import EXHIBIT
 from moot.result import AnyResult, Status, result_type
 from moot.run import archive, audition_card, integrity, models, tries
 from moot.run.clerk_step import has_work, work_of

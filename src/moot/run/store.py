@@ -22,15 +22,15 @@ from pydantic import Field, ValidationError
 
 from moot.brief import Brief, Frozen, Notice, Option
 from moot.errors import InputError, MootError, Stopped
-from moot.evidence.git import repository_root
-from moot.evidence.snapshot import Snapshot, SnapshotState
-from moot.evidence.types import Cut, Exhibit
 from moot.evidence.workbench import Workbench
 from moot.files import home, unwritable, write_text
 from moot.panel.experiments import Experiments
 from moot.panel.journal import Journal
 from moot.protocols.comparison import Earlier, Try
 from moot.protocols.registry import NAMES, procedure
+from moot.redact.snapshot import Snapshot, SnapshotState
+from moot.redact.types import Cut, Exhibit
+from moot.repo.git import repository_root
 from moot.settings import Models
 from moot.text import read_text
 

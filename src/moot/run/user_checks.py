@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from moot.errors import InputError
 from moot.evidence.checks.experiment import unfit
-from moot.evidence.code_options import CodeOption
-from moot.evidence.file_types import is_prose, is_test
 from moot.evidence.measurement import File, Script
-from moot.evidence.snapshot import Snapshot
 from moot.panel.experiments import UserCheck
+from moot.redact.code_options import CodeOption
+from moot.redact.snapshot import Snapshot
+from moot.repo.file_types import is_prose, is_test
 
 MOST_CHECKS = 12
 _WORD = re.compile(r""""([^"\n]{1,250})"|'([^'\n]{1,250})'|([^\s"'=;&|()<>:]{1,250})""")

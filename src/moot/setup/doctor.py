@@ -12,12 +12,12 @@ from moot.backends.turns import with_schema
 from moot.backends.types import Backend, Fault, Request, Response, Tool, Traits
 from moot.brief import Frozen
 from moot.errors import MootError
-from moot.evidence import git
 from moot.files import home
 from moot.panel.parsing import Invalid, parse
 from moot.panel.reply import Each, Form, Items, OneOf, Proof, Reply
 from moot.panel.schema import schema_of
 from moot.panel.seat import Seat
+from moot.repo import git
 from moot.run.audition_card import kept
 from moot.run.models import adjusted, backends_for, dossier_sizes
 from moot.run.progress import Progress

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from moot.brief import Frozen
+from moot.dossier.types import Dossier
 from moot.evidence.measurement import Measured, Script, Trial
-from moot.evidence.types import Dossier, Source
+from moot.redact.types import Source
 
 SHORT = {"type": "string", "maxLength": 200}
 

@@ -18,7 +18,7 @@ from moot.evidence.measurement import (
     figures_of,
     transcript,
 )
-from moot.evidence.paths import normal_path
+from moot.repo.paths import normal_path
 from moot.text import one_line, shortened
 
 RUNS, TIMED_RUNS = 2, 5

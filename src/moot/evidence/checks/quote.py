@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
+from moot.dossier.types import BRIEF
 from moot.evidence.checks.base import SHORT, Against, Checked, Kind, Offer
 from moot.evidence.passage import passage
-from moot.evidence.paths import normal_path
 from moot.evidence.quote_finder import find
-from moot.evidence.types import BRIEF, EXHIBIT
+from moot.redact.types import EXHIBIT
+from moot.repo.paths import normal_path
 
 
 class Quote(Kind):

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from moot.dossier.types import BRIEF, Dossier
 from moot.evidence.checks import Check, holds
-from moot.evidence.exhibits import withholds
-from moot.evidence.paths import normal_path
-from moot.evidence.types import BRIEF, EXHIBIT, Dossier
 from moot.panel.seat import Answer
 from moot.protocols.arbitrate import ledger as ledgers
 from moot.protocols.arbitrate.ledger import Ledger
@@ -34,6 +32,9 @@ from moot.protocols.arbitrate.types import (
     Statement,
     Submission,
 )
+from moot.redact.exhibits import withholds
+from moot.redact.types import EXHIBIT
+from moot.repo.paths import normal_path
 from moot.text import one_line
 
 

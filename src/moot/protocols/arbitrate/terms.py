@@ -7,8 +7,8 @@ from typing import Literal, Self
 from pydantic import field_validator, model_validator
 
 from moot.brief import Brief, Criterion, Frozen, Option
-from moot.evidence.globs import matcher
-from moot.evidence.secrets import mask
+from moot.redact.secrets import mask
+from moot.repo.globs import matcher
 from moot.text import did_you_mean, fold, listing, one_line
 
 MOST_EXPERTS = 6

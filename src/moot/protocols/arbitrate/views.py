@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from moot.brief import Frozen
 from moot.evidence.checks import Check
-from moot.evidence.exhibits import withholds
 from moot.protocols.arbitrate.terms import Expert
 from moot.protocols.arbitrate.types import (
     Blocker,
@@ -17,6 +16,7 @@ from moot.protocols.arbitrate.types import (
     Statement,
     Submission,
 )
+from moot.redact.exhibits import withholds
 
 
 class ProposalView(Frozen):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from moot.evidence.checks import Absence, Against, Check, check
-from moot.evidence.exhibits import SeatSource, withholds
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer, Failure, R
 from moot.protocols.arbitrate.terms import Expert
+from moot.redact.exhibits import SeatSource, withholds
 
 
 def withheld_files(experts: Sequence[Expert], panel: Panel) -> dict[str, tuple[str, ...]]:

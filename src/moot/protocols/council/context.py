@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from posixpath import basename
 
 from moot.brief import Brief
+from moot.dossier.types import Dossier, Excerpt
 from moot.errors import InputError
-from moot.evidence.file_types import CONVENTIONS, is_manifest, is_prose, is_test
-from moot.evidence.types import Dossier, Excerpt
 from moot.protocols.council.types import Context, CouncilTerms
+from moot.repo.file_types import CONVENTIONS, is_manifest, is_prose, is_test
 from moot.text import fold
 
 _RECORDS = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)

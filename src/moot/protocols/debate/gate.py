@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from moot.brief import Brief
-from moot.evidence.globs import matcher
-from moot.evidence.types import Dossier
+from moot.dossier.types import Dossier
 from moot.protocols.debate.reading import mentions, paths_in, said
 from moot.protocols.debate.types import DebateTerms, Topic
+from moot.repo.globs import matcher
 from moot.text import fold, listing
 
 _TOPICS: dict[Topic, str] = {

@@ -7,9 +7,8 @@ from textwrap import indent
 from typing import Any
 
 from moot.brief import Brief, Option
+from moot.dossier.types import Dossier
 from moot.evidence.checks import Check, failed
-from moot.evidence.secrets import mask
-from moot.evidence.types import Dossier
 from moot.markup import code_block, code_span, escape
 from moot.protocols.debate.plan import plan_folder
 from moot.protocols.debate.types import (
@@ -23,6 +22,7 @@ from moot.protocols.debate.types import (
     Turn,
 )
 from moot.protocols.debate.wording import named, reached_by
+from moot.redact.secrets import mask
 from moot.text import fold, slug
 
 SWAPPED = "swapped/"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from moot.brief import Brief
+from moot.dossier.types import Precedent
 from moot.errors import InputError
-from moot.evidence.types import Precedent, Source
 from moot.protocols.debate.plan import plan_file, plan_folder
 from moot.protocols.debate.types import DebateTerms
+from moot.redact.types import Source
 from moot.text import did_you_mean, fold
 
 _NUMBERED = re.compile(r"\b(?:adr|record|decision)[- #]{0,2}0*(\d{1,5})\b")

@@ -7,9 +7,9 @@ from pydantic import Field, field_validator
 
 from moot.brief import Frozen
 from moot.evidence.checks import Check
-from moot.evidence.globs import matcher
-from moot.evidence.paths import leaves_root
 from moot.protocols.basis import Footing
+from moot.repo.globs import matcher
+from moot.repo.paths import leaves_root
 
 MAX_ITEM = 20_000
 TURNS_EACH = 3

@@ -1,0 +1,1 @@
+"""Chooses the excerpts that seats are given."""

@@ -1,0 +1,1 @@
+"""What a model may read: hiding, masking and sealing."""

@@ -1,0 +1,105 @@
+"""The masking of secrets in text."""
+
+import re
+from collections.abc import Iterator
+
+from moot.redact.bindings import Span, bound
+from moot.redact.literals import Looks, looks
+from moot.repo.file_types import is_settings
+
+MASK = "[MASKED]"
+
+# Tokens that their issuer marks, and so need no name. A literal start keeps each search fast.
+_ISSUED = (
+    r"sk-(?:(?:proj|svcacct|admin|ant|or)-[\w-]{20}|[A-Za-z0-9]{32})",
+    r"A(?:(?:3T.|BIA|CCA|KIA|SIA)[0-9A-Z]{16}|Iza[\w-]{35}|C[a-f0-9]{32}|GE-SECRET-KEY-\w{20})",
+    r"A(?:KC|P[\dA-F])(?=\w{0,40}[a-z])(?=\w{0,40}\d)[a-zA-Z0-9]{16}",
+    r"S(?:K[a-f0-9]{32}|G\.[\w-]{22}\.[\w-]{20})",
+    r"G(?:R1348941|OCSPX-)[\w-]{20}",
+    r"g(?:h[pousr]_\w{36}|ithub_pat_\w{30}|sk_\w{40}|l(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20})",
+    r"s(?:k_(?:live|test)_\w{16}|q0csp-[\w-]{40}|hp(?:at|ss)_\w{32})",
+    r"rk_live_\w{16}",
+    r"whsec_\w{24}",
+    r"xox[abposr]-\d[\w-]{10}",
+    r"ya29\.[\w-]{30}",
+    r"hf_[A-Za-z0-9]{34}",
+    r"npm_[A-Za-z0-9]{36}",
+    r"pypi-AgE[\w-]{50}",
+    r"eyJ[\w=-]{8,2000}+\.eyJ[\w=-]{2,8000}+\.?",
+)
+# Places that only a secret fills. Each comes with how much its group must look like one.
+_PLACES = (
+    (r"""://[^:/\s"'\[]{0,200}:([^/\s"'\[]{1,200})@(?=[\w\[${])""", Looks.PLAIN),
+    (r"://(\w{16,200})@", Looks.RANDOM),
+    (r"Basic ([A-Za-z0-9+/]{12,}+=*)", Looks.RANDOM),
+    (r"Bearer ([\w.~+/-]{16,}+=*)", Looks.RANDOM),
+    (r""" (?:-u|--user) ["']?[\w.@-]{1,80}:([^\s"']{4,200})""", Looks.MIXED),
+    (r"""mysql\w{0,5} (?:\S{1,80} ){0,8}-p["']?([^\s"']{4,200})""", Looks.PLAIN),
+    # The last argument of a call that logs in, after the user's name.
+    (
+        r"""(?:ogin|onnection|uthenticate)\([^()\n]{0,200}["'], ?["']([^\s"']{6,200})["']\)""",
+        Looks.PLAIN,
+    ),
+    (r"""sshpass -p ?["']?([^\s"']{4,200})""", Looks.PLAIN),
+    (r"""login (?:\S{1,80} ){0,8}-p ["']?([^\s"']{4,200})""", Looks.PLAIN),
+    (
+        r"/(?:services/T\w{1,20}/B\w{1,20}|api/webhooks/\d{1,20}|soap/v3(?:\.1)?)/([\w-]{20,}+)",
+        Looks.RANDOM,
+    ),
+    (r":(?<=\d{8}:)([\w-]{35})(?![\w-])", Looks.RANDOM),
+    (r"\.(?<=[MNO][\w-]{23}\.)[\w-]{6}\.([\w-]{27,}+)", Looks.RANDOM),
+)
+# These end with their mark, so they are looked for in the text just before it.
+_MARKED_AFTER = (("@tcp(", r"""\w:([^\s"':]{4,100})$"""), ("-us", r"\b([0-9a-f]{32})$"))
+_KEY_START = re.compile(r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?|Private-Lines: \d+")
+_KEY_END = re.compile(r"-{4,5} ?(?:END|BEGIN) |Private-MAC")
+_KEY_BYTES = 16_000
+_NOT_A_KEY = re.compile(r"[(){};]| [a-z]+ ")
+
+
+def mask(text: str, path: str = "") -> str:
+    """The text with each secret replaced by `[MASKED]`. Every line keeps its number.
+
+    A `path` only ever adds to what is masked, so masking an excerpt again changes nothing.
+    """
+    # One character for one, so that offsets in it are offsets in the text.
+    lower = text.encode("ascii", "replace").decode().lower()
+    found = [*bound(text, lower, is_settings(path)), *_shaped(text), *_keys(text)]
+    pieces, done = [], 0
+    for start, end in sorted(found):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def _shaped(text: str) -> Iterator[Span]:
+    for pattern in _ISSUED:
+        for found in re.finditer(pattern + r"[\w+/=-]*+", text):
+            before = text[max(found.start() - 2, 0) : found.start()]
+            if not re.search(r"(?<!\\)[^\W_]\Z", before) and "xxxxx" not in found[0].lower():
+                yield found.span()
+    for pattern, least in _PLACES:
+        for found in re.finditer(pattern, text):
+            if looks(found[1], "") >= least:
+                yield found.span(1)
+    for mark, pattern in _MARKED_AFTER:
+        for at in (found.start() for found in re.finditer(re.escape(mark), text)):
+            secret = re.compile(pattern).search(text, max(at - 110, 0), at)
+            if secret and looks(secret[1], ""):
+                yield secret.span(1)
+
+
+def _keys(text: str) -> Iterator[Span]:
+    """The body of each private key, line by line."""
+    if "PRIVATE KEY" not in text and "Private-Lines" not in text:
+        return
+    starts = list(_KEY_START.finditer(text))
+    for found, stop in zip(starts, [*(s.start() for s in starts[1:]), len(text)], strict=False):
+        stop = min(stop, found.end() + _KEY_BYTES)
+        closing = _KEY_END.search(text, found.end(), stop)
+        stop = closing.start() if closing else stop
+        # Code that handles keys has the same first and last lines, with statements between.
+        plain = closing and not _NOT_A_KEY.search(text, found.end(), stop)
+        runs = re.compile(rf"\[MASKED\]|\\[nr]|([A-Za-z0-9+/=]{{{2 if plain else 40},}})")
+        yield from (run.span() for run in runs.finditer(text, found.end(), stop) if run[1])

@@ -1,0 +1,1 @@
+"""Git: trees, listings, globs, merges and diffs."""

@@ -1,0 +1,153 @@
+"""Every secret here is made up when the test runs, so that no scanner finds one in this file."""
+
+import base64
+import random
+import string
+
+import pytest
+
+from moot.dossier.build import build_dossier
+from moot.evidence.tools import run_tool
+from moot.redact.exhibits import load_exhibits
+from moot.redact.secrets import MASK, mask
+from moot.redact.snapshot import Snapshot
+from moot.repo.file_types import is_secret_file
+
+HEX, LOWER = "0123456789abcdef", string.ascii_lowercase + string.digits
+
+
+def noise(length, letters=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(letters, k=length - 1)) + "7"
+
+
+def encoded(text):
+    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+# The line, and the part of it that must not be shown.
+SECRETS = {
+    "artifactory token": ("use AKC{} here", noise(20)),
+    "artifactory password": ("use AP6{} here", noise(21)),
+    "aws id": ("id: AKIA{}", noise(16, string.ascii_uppercase)),
+    "aws secret": ("aws_secret_access_key = '{}'", noise(40)),
+    "azure": ("AccountKey={}==", noise(86)),
+    "discord": ("M" + noise(23) + ".abc123.{}", noise(27)),
+    "github": ("clone with ghp_{}", noise(36)),
+    "github fine-grained": ("github_pat_{}", noise(60)),
+    "gitlab": ("use glpat-{} here", noise(20)),
+    "gitlab runner": ("use GR1348941{} here", noise(20)),
+    "gitlab job": ("use glcbt-{} here", noise(22)),
+    "gitlab feed": ("use glimt-{} here", noise(25)),
+    "gitlab trigger": ("use glptt-{} here", noise(40)),
+    "gitlab agent": ("use glagent-{} here", noise(50)),
+    "gitlab oauth": ("use gloas-{} here", noise(64)),
+    "cloudant": ("cloudant_pw = '{}'", noise(64, HEX)),
+    "cloudant key": ("cloudant_key = '{}'", noise(23, string.ascii_lowercase)[:-1] + "ab"),
+    "cloudant url": ("https://me:{}@me.cloudant.com", noise(64, HEX)),
+    "cloudant url key": ("https://me:{}@me.cloudant.com", "qwrtypsdfghjklzxcvbnmqwr"),
+    "ibm iam": ("ibm_cloud_iam_key = '{}'", noise(44)),
+    "ibm cos": ("cos_hmac_secret_access_key = '{}'", noise(48, HEX)),
+    "jwt": (encoded('{"alg":"HS256"}') + "." + encoded('{"sub":"1"}') + ".{}", noise(43)),
+    "mailchimp": ("{}-us12", noise(32, HEX)),
+    "npm": ("//registry.example.com/:_authToken=npm_{}", noise(36)),
+    "openai": ("sk-" + noise(20) + "T3Blbk" + "FJ{}", noise(20, LOWER)),
+    "openai project": ("sk-proj-{}", noise(80)),
+    "anthropic": ("sk-ant-api03-{}", noise(90)),
+    "google": ("?key=AIza{}", noise(35)),
+    "hugging face": ("login('hf_{}')", noise(34)),
+    "pypi": ("pypi-AgEIcHlwaS5vcmc{}", noise(70)),
+    "test pypi": ("pypi-AgENdGVzdC5weXBpLm9yZw{}", noise(70)),
+    "sendgrid": ("SG." + noise(22) + ".{}", noise(43)),
+    "slack": ("xoxb" + "-123-456-{}", noise(24, LOWER)),
+    "slack hook": ("https://hooks.slack.com/services/T01/B02/{}", noise(24)),
+    "softlayer": ("softlayer_api_key = '{}'", noise(64, LOWER)),
+    "softlayer url": ("https://api.softlayer.com/soap/v3/{}", noise(64, LOWER)),
+    "square": ("sq0csp-{}", noise(43)),
+    "stripe": ("sk_live_{}", noise(24)),
+    "telegram": ("123456789:{}", noise(35)),
+    "twilio account": ("AC{}", noise(32, HEX)),
+    "twilio key": ("SK{}", noise(32, HEX)),
+    "url": ("postgres://app:{}@db.example.com/app", noise(12)),
+    "url with no user": ("redis://:{}@cache:6379", noise(13)),
+    "bearer": ("Authorization: Bearer {}", noise(30)),
+    "python": ('DB_PASSWORD = "{}"', noise(9)),
+    "typed": ('api_key: str = "{}"', noise(18)),
+    "json": ('{{"clientSecret": "{}"}}', noise(19)),
+    "yaml": ("  password: {}", noise(11)),
+    "shell": ("export SECRET_KEY={}", noise(17)),
+    "after wide characters": ('İ😀 = 1; password = "{}"', noise(10)),
+}
+
+
+@pytest.mark.parametrize("kind", SECRETS)
+def test_a_secret_is_masked_and_its_neighbours_are_not(kind):
+    line, secret = SECRETS[kind]
+    masked = mask(f"before\n{line.format(secret)}\nafter\n")
+    assert secret[:8] not in masked and secret[-8:] not in masked
+    assert masked.split("\n")[::2] == ["before", "after"]
+    assert MASK in masked and mask(masked) == masked
+
+
+@pytest.mark.parametrize("joint", ["\n", "\\n"])
+def test_a_private_key_is_masked_line_by_line(joint):
+    body = [noise(64), noise(63) + "+", noise(9) + "="]
+    edge = "-----{} RSA PRIVATE" + " KEY-----"
+    text = joint.join([edge.format("BEGIN"), *body, edge.format("END")])
+    assert mask(text).split(joint)[1:-1] == [MASK] * 3
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'password = os.environ["DB_PASSWORD"]',
+        "password = request.form.password",
+        'password: "${DB_PASSWORD}"',
+        'url = f"postgres://{user}:{password}@{host}/db"',
+        'token = "block_begin"',
+        "def login(password: str) -> None:",
+        "https://example.com:8080/@someone",
+        'commit = "' + noise(40, HEX) + '"',
+    ],
+)
+def test_code_that_only_handles_secrets_is_left_alone(line):
+    assert mask(line) == line
+
+
+@pytest.mark.parametrize("piece", ["password=", "a", "://a:", "eyJa", "key: 'a", " ", "aws"])
+def test_masking_ends_on_a_long_line_of_near_misses(piece):
+    assert "\n" not in mask(piece * (50_000 // len(piece)))
+
+
+def test_secret_files_are_known_by_name():
+    secret = [".env", "api/.env.production", "ID_RSA", "tls/site.pem", ".aws/config", ".npmrc"]
+    plain = [".env.example", "secrets.py", "id_rsa.pub", "docs/keys.md", "environment.yml"]
+    assert list(filter(is_secret_file, secret + plain)) == secret
+
+
+def test_no_way_of_reading_shows_a_secret(make_repo, git, ask):
+    secret = noise(14)
+    settings = f'DATABASE = "postgres://app:{secret}@db/app"\n'
+    root = make_repo({"database.py": settings, ".env": f"DATABASE={secret}"}, commit=False)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", f"Use postgres://app:{secret}@db/app")
+    snapshot = Snapshot.take(root)
+    dossier = build_dossier(snapshot, ask("Which database?", files=(".env",)), tokens=4_000)
+    shown = [
+        dossier.excerpts[0].text,
+        dossier.commits[0],
+        run_tool(snapshot, "read", {"path": "database.py"}),
+        run_tool(snapshot, "grep", {"pattern": "DATABASE"}),
+        load_exhibits([root / "database.py"])[0][0].text,
+    ]
+    assert all(f"app:{MASK}@db" in text and secret not in text for text in shown)
+    assert secret not in dossier.model_dump_json()
+    assert [cut.path for cut in dossier.cuts] == [".env"]
+    assert "hidden" in run_tool(snapshot, "read", {"path": ".env"})
+    assert ".env" not in run_tool(snapshot, "list", {})
+
+
+@pytest.mark.parametrize("form", ["{}", "app:{}", "(?<=:){}"])
+def test_a_search_cannot_tell_a_right_guess_from_a_wrong_one(snapshot_of, form):
+    secret = noise(14)
+    snapshot = snapshot_of({"a.py": f'URL = "postgres://app:{secret}@db/app"\n'})
+    assert snapshot.search(form.format(secret[:4])) == snapshot.search(form.format("zzzz"))
