@@ -35,7 +35,7 @@ with atheris.instrument_imports(include=["moot"]):
 SCRATCH = tempfile.TemporaryDirectory(prefix="moot-fuzz-")
 OPTIONS = (Option(name="Redis"), Option(name="Postgres"))
 ADVOCATE = Advocate(
-    name="a", matter=None, options=OPTIONS, item="", rows=("P1",), turns=(), transcript="",
+    name="a", context=None, options=OPTIONS, item="", rows=("P1",), turns=(), transcript="",
     side="a", number=1,
 )  # fmt: skip
 

@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 from moot.brief import Option
-from moot.evidence.checks import Absence, Check, Quote
+from moot.evidence.checks import Absence, CheckedEvidence, Quote
 from moot.protocols.account import Point
 from moot.records.checkout import Checkout
 from moot.records.code import Code
@@ -55,10 +55,10 @@ def write_code(root: Path) -> None:
         path.write_text(f"import os\n\nLIMIT_{index} = 30\n\n" + "\n\n".join(functions))
 
 
-def quoted(index: int) -> Check:
+def quoted(index: int) -> CheckedEvidence:
     path, line = module(index), f"LIMIT_{index} = 30"
     quote = Quote(path=path, quote=line, premise=True)
-    return Check(evidence=quote, status="verified", path=path, start=3, end=3, text=line)
+    return CheckedEvidence(evidence=quote, status="verified", path=path, start=3, end=3, text=line)
 
 
 def write_records(root: Path) -> None:
@@ -71,7 +71,7 @@ def write_records(root: Path) -> None:
             premise=True,
         )
         checks = (quoted(number * 40), quoted(number * 40 + 1))
-        checks += (Check(evidence=search, status="verified"),)
+        checks += (CheckedEvidence(evidence=search, status="verified"),)
         decision = Decision(
             title=f"Keep limit {number} in the process",
             question="Where does the limit live?",

@@ -64,7 +64,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Reruns:
     """One arm's go at one decision."""
 
     decision: Decision
@@ -103,7 +103,7 @@ class Trial:
         return [*COMMANDS[self.method], case.question, *words, "--force"]
 
 
-def trials(chosen: Sequence[Decision], arm: str) -> list[Trial]:
+def trials(chosen: Sequence[Decision], arm: str) -> list[Reruns]:
     """`arm` is a method, then any of +experiments and +leanings."""
     method, *extras = arm.split("+")
     allowed = {"leanings"} if method in BASELINES else {"leanings", "experiments"}
@@ -113,7 +113,7 @@ def trials(chosen: Sequence[Decision], arm: str) -> list[Trial]:
             "+leanings, and the last three take +experiments."
         )
     return [
-        Trial(decision, method, "experiments" in extras, leaning)
+        Reruns(decision, method, "experiments" in extras, leaning)
         for decision in chosen
         for leaning in (decision.case.names if "leanings" in extras else [None])
         if leaning is None or leaning != decision.answer

@@ -9,10 +9,10 @@ from moot.panel.experiments import CheckResult
 from moot.panel.seat_log import SeatReport
 from moot.protocols import framing
 from moot.protocols.account import Account
-from moot.protocols.basis import Basis, Firmness
+from moot.protocols.basis import Basis, VerdictBasis
 from moot.protocols.by_check import account as by_check
 from moot.protocols.by_check.flow import Flaw, ruled_out
-from moot.protocols.comparison import Comparison, Try, earlier_tries, sections
+from moot.protocols.comparison import Comparison, EarlierRun, earlier_tries, sections
 from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 from moot.redact.types import Cut
@@ -89,7 +89,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     lacks: str = ""
     checks: tuple[CheckResult, ...] = ()
     flaws: tuple[Flaw, ...] = ()
-    tries: tuple[Try, ...] = ()
+    tries: tuple[EarlierRun, ...] = ()
 
     @property
     def exit_code(self) -> int:
@@ -117,11 +117,11 @@ class Result(Frozen, Generic[Terms, Detail]):
             return None
         # What a reopened run seals is the record's choice, which need not be this user's.
         leaning = None if self.reopened and self.reopened.record else self.leaning
-        firmness = Firmness(self.basis, self.turns_on, self.lacks)
-        account = self._argued(self.outcome, firmness, leaning)
+        verdict_basis = VerdictBasis(self.basis, self.turns_on, self.lacks)
+        account = self._argued(self.outcome, verdict_basis, leaning)
         said = (self.detail, self.flaws)
         account = framing.with_findings(account, self.checks, said, self.winner, self.lacks)
-        account = framing.with_basis(account, firmness, self.winner, leaning, self.run or "")
+        account = framing.with_basis(account, verdict_basis, self.winner, leaning, self.run or "")
         if failing := by_check.all_fail(self.checks, self.brief.names):
             changes = {"headline": f"{failing} {account.headline}", "tone": "bad"}
             account = account.model_copy(update=changes)
@@ -133,13 +133,13 @@ class Result(Frozen, Generic[Terms, Detail]):
         tries = earlier_tries([t for t in self.tries if t.run != self.parent], self.brief.question)
         return account.model_copy(update={"sections": (*since, *account.sections, *tries)})
 
-    def _argued(self, outcome: str, firmness: Firmness, leaning: str | None) -> Account:
+    def _argued(self, outcome: str, verdict_basis: VerdictBasis, leaning: str | None) -> Account:
         """The account of the options that the checks left, and why the others are out."""
         out = ruled_out(self.checks, self.brief.names)
         if self.detail is None:
             account = by_check.account(str(self.winner), self.checks, self.flaws)
         else:
-            verdict = Verdict(outcome, self.winner, self.detail, firmness)
+            verdict = Verdict(outcome, self.winner, self.detail, verdict_basis)
             account = procedure(self.protocol).account(self.brief.without(out), verdict, leaning)
             if out:
                 said = f"The checks ruled out {listing(out)}. {account.reached_by}"

@@ -7,7 +7,7 @@ import pytest
 from bench import corpus
 from bench.figures import wilson
 from bench.quality import plan, rows, tables
-from bench.quality.plan import NONE, Decision, Trial
+from bench.quality.plan import NONE, Decision, Reruns
 from bench.quality.runner import Bench, verdict_of
 from moot.errors import MootError
 from moot.testing import filled, prefers
@@ -96,7 +96,7 @@ def test_an_agent_with_a_shell_works_in_a_copy_that_holds_no_answer(bench, rival
 
 def test_rival_patches_are_typed_as_patches_and_win_under_their_paths(rivals):
     (decision,) = plan.decisions("rivals", rivals)
-    words = Trial(decision, "quick", experiments=True).command()
+    words = Reruns(decision, "quick", experiments=True).command()
     assert {"--quick", "--experiments", f"--patch={rivals}/first/a.diff"} < set(words)
     assert not any(word.startswith("--option") for word in words)
     result = {"winner": f"{rivals}/first/b.diff", "renamed": {}}

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from moot.brief import Option
-from moot.evidence.checks import Absence, Check, Quote
+from moot.evidence.checks import Absence, CheckedEvidence, Quote
 from moot.protocols.account import Point
 from moot.records.decision import Decision
 
@@ -14,8 +14,10 @@ def decide():
     quote = Quote(path="src/db.py", quote="WRITERS = 1", premise=True)
     search = Absence(no_match_for=r"import\s+redis", premise=True)
     checks = (
-        Check(evidence=quote, status="verified", path=quote.path, start=3, end=3, text=quote.quote),
-        Check(evidence=search, status="verified"),
+        CheckedEvidence(
+            evidence=quote, status="verified", path=quote.path, start=3, end=3, text=quote.quote
+        ),
+        CheckedEvidence(evidence=search, status="verified"),
     )
     fields = {
         "title": "Use SQLite for the job queue",

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from moot.cli.adr import app
-from moot.evidence.checks import Check, Quote
+from moot.evidence.checks import CheckedEvidence, Quote
 from moot.protocols.account import Point
 from moot.records.changes import apply
 from moot.records.check import check_records, plan_reaffirm
@@ -101,7 +101,7 @@ def test_a_look_alike_in_another_file_is_not_a_move(make_repo, decide):
 def test_only_verified_premises_in_the_code_are_kept(root, decide):
     def check(path, status="verified", premise=True):
         quote = Quote(path=path, quote="connect()", premise=premise)
-        return Check(evidence=quote, status=status, path=path)
+        return CheckedEvidence(evidence=quote, status=status, path=path)
 
     checks = [check("brief"), check("exhibit:a"), check(RECORD), check("src/db.py")]
     checks += [check("a.py", status="failed"), check("b.py", premise=False)]

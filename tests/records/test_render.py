@@ -1,4 +1,4 @@
-from moot.evidence.checks import Check, Quote
+from moot.evidence.checks import CheckedEvidence, Quote
 from moot.protocols.account import Point
 from moot.records.stamp import read_stamp
 from moot.records.writer import plan_record
@@ -6,7 +6,9 @@ from moot.records.writer import plan_record
 
 def quoted(path, words):
     evidence = Quote(path=path, quote=words, premise=True)
-    return Check(evidence=evidence, status="verified", path=path, start=1, end=1, text=words)
+    return CheckedEvidence(
+        evidence=evidence, status="verified", path=path, start=1, end=1, text=words
+    )
 
 
 def test_a_reason_quotes_one_place_and_every_premise_is_still_watched(decide, make_repo):

@@ -47,7 +47,7 @@ class Output(Frozen):
         return f"stopped: {self.stopped}" if self.stopped else f"exit {self.exit_code}"
 
 
-class Trial(Frozen):
+class Reruns(Frozen):
     """Each tree's runs of a script, and one run with the repository's files taken away."""
 
     outputs: dict[str, tuple[Output, ...]]

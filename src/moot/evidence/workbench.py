@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from uuid import uuid4
 
 from moot.errors import Stopped
-from moot.evidence.measurement import BASE, Output, Script, Trial
+from moot.evidence.measurement import BASE, Output, Reruns, Script
 from moot.files import home
 from moot.redact.code_options import LINK, CodeOption
 from moot.redact.exhibits import withholds
@@ -62,7 +62,7 @@ class Workbench:
         timed: bool = False,
         limits: Limits = SEAT_LIMITS,
         bare: bool = True,
-    ) -> Trial:
+    ) -> Reruns:
         """Each run is in a fresh copy. Trees take turns, so a busy spell slows them alike."""
         outputs: dict[str, tuple[Output, ...]] = dict.fromkeys(self._trees, ())
         for _ in range(runs):
@@ -70,7 +70,9 @@ class Workbench:
                 if not (earlier and earlier[-1].stopped):
                     files = self._files(tree, withheld)
                     outputs[tree] += (self._fresh(files, script, limits, timed),)
-        return Trial(outputs=outputs, bare=self._fresh([], script, limits, False) if bare else None)
+        return Reruns(
+            outputs=outputs, bare=self._fresh([], script, limits, False) if bare else None
+        )
 
     def see(self, snapshot: Snapshot) -> None:
         """Make later copies from this one, which has more of the repository sealed."""

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Option
 from moot.dossier.types import Excerpt
 from moot.intake import cues
+from moot.intake.clerk_task import ClerkTask
 from moot.intake.leaning import Cut
 from moot.intake.names import Names
 from moot.intake.prose import unbulleted, words
 from moot.intake.seal import without
-from moot.intake.work import Work
 from moot.panel.reply import Ask, Items, Reply, Words
 from moot.panel.seat import Seat
 from moot.text import fold, one_line
@@ -69,7 +69,7 @@ class Clerk(Seat[Reading]):
     template = "clerk.md.j2"
     reply_type = Reading
 
-    work: Work
+    work: ClerkTask
     options: tuple[str, ...]
     lopsided: bool
     turn_away: str

@@ -15,9 +15,9 @@ from typing import Literal
 
 from moot.brief import Frozen, Notice
 from moot.errors import InputError, MootError
-from moot.evidence.checks import Check, Experiment
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
-from moot.evidence.measurement import BASE, Output, Script, Trial
+from moot.evidence.measurement import BASE, Output, Reruns, Script
 from moot.evidence.workbench import CHECK_LIMITS, Workbench
 from moot.panel.journal import Journal
 from moot.redact.code_options import CodeOption
@@ -55,18 +55,18 @@ class Execution(Frozen):
 class CheckResult(UserCheck):
     outputs: dict[str, Output]
 
-    def as_evidence(self) -> Check:
+    def as_evidence(self) -> CheckedEvidence:
         experiment = Experiment(command=self.command, files=self.files, shows="exit 0")
-        return Check(
+        return CheckedEvidence(
             evidence=experiment, status="verified", measured=experiment.measured(self.trial)
         )
 
     @property
-    def trial(self) -> Trial:
-        return Trial(outputs={tree: (output,) for tree, output in self.outputs.items()})
+    def trial(self) -> Reruns:
+        return Reruns(outputs={tree: (output,) for tree, output in self.outputs.items()})
 
 
-class Tried(Frozen):
+class Probe(Frozen):
     script: Script
     outputs: dict[str, Output]
 
@@ -123,7 +123,7 @@ class Experiments:
         keys = (f"check/{number + 1}" for number in range(len(self.execution.checks)))
         return tuple(CheckResult(**self._journal[key]) for key in keys if key in self._journal)
 
-    def trial(self, seat: str, withheld: Sequence[str], script: Script, runs: int) -> Trial | None:
+    def trial(self, seat: str, withheld: Sequence[str], script: Script, runs: int) -> Reruns | None:
         """None if the run may not execute it. Citing the user's check runs nothing."""
         for check in self.checks:
             if not script.files and script.command.strip() == check.command.strip():
@@ -133,28 +133,28 @@ class Experiments:
         digest = _digest(script.model_dump(), runs, withheld)
         trial = self._journal.model(
             f"experiment/{digest}",
-            Trial,
+            Reruns,
             lambda: self._live.trial(script, runs, withheld=withheld, timed=runs > RUNS),
         )
         if self.workbench:
-            tried = Tried(script=script, outputs={t: o[0] for t, o in trial.outputs.items()})
+            tried = Probe(script=script, outputs={t: o[0] for t, o in trial.outputs.items()})
             self._journal.put(f"tried/{seat}/{digest}", tried.model_dump(mode="json"))
         return trial
 
-    def attempt(self, seat: str, withheld: Sequence[str], script: Script, call: str) -> Tried:
+    def attempt(self, seat: str, withheld: Sequence[str], script: Script, call: str) -> Probe:
         """In the seat's own scratch copies. `call` tells one use of a script from the next."""
         return self._journal.model(
             f"tried/{seat}/{_digest(call)}",
-            Tried,
-            lambda: Tried(script=script, outputs=self._live.attempt(seat, script, withheld)),
+            Probe,
+            lambda: Probe(script=script, outputs=self._live.attempt(seat, script, withheld)),
         )
 
     def lost_scratch(self, seat: str) -> bool:
         """Whether the seat has run commands in copies that a stopped run has since removed."""
         return bool(self.tried([seat])) and not self._live.has_scratch(seat)
 
-    def tried(self, seats: Iterable[str]) -> list[Tried]:
+    def tried(self, seats: Iterable[str]) -> list[Probe]:
         """In the order in which each seat ran them."""
         keys = [key for key in self._journal if key.startswith("tried/")]
         mine = (key for seat in seats for key in keys if key.startswith(f"tried/{seat}/"))
-        return [Tried.model_validate(self._journal[key]) for key in mine]
+        return [Probe.model_validate(self._journal[key]) for key in mine]

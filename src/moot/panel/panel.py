@@ -13,10 +13,10 @@ from moot.dossier.types import Dossier
 from moot.errors import MootError, Stopped
 from moot.evidence.checks import Experiment
 from moot.panel.conversation import Conversation
-from moot.panel.experiments import Experiments, Tried
+from moot.panel.experiments import Experiments, Probe
 from moot.panel.journal import Journal
 from moot.panel.model_client import ModelClient
-from moot.panel.seat import Answer, Failure, Matter, R, Seat
+from moot.panel.seat import Answer, Failure, R, Seat, SharedContext
 from moot.panel.seat_log import SeatLog, SeatReport
 from moot.panel.seat_tools import SeatTools
 from moot.panel.verification import verify_answer
@@ -62,11 +62,11 @@ class Panel:
     _seated: dict[str, Traits] = field(default_factory=dict)
     _asked_again: set[str] = field(default_factory=set)
     _outdated: set[str] = field(default_factory=set)
-    _unoffered: list[Tried] = field(default_factory=list)
+    _unoffered: list[Probe] = field(default_factory=list)
 
-    def matter(self, brief: Brief[Any]) -> Matter:
+    def context(self, brief: Brief[Any]) -> SharedContext:
         options = sorted(f"{option.name}: {option.description}" for option in brief.options)
-        return Matter(
+        return SharedContext(
             question=brief.question,
             feature=brief.feature,
             constraints=brief.constraints,

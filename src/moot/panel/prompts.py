@@ -14,7 +14,7 @@ from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
 from moot.evidence.measurement import BASE, ends, transcript
 from moot.panel.schema import with_definitions
-from moot.panel.seat import InformedSeat, Matter, Seat
+from moot.panel.seat import InformedSeat, Seat, SharedContext
 from moot.text import count_tokens, one_line
 
 if TYPE_CHECKING:
@@ -83,9 +83,9 @@ def rendered(seat: Seat[Any], traits: Traits, schema: JsonSchema, shown: Shown) 
     own = _render(folder, seat.template, **values, small=traits.small, may_run=shown.may_run)
     if not isinstance(seat, InformedSeat):
         return "", _with_schema(own, traits, schema)
-    common = {"matter": seat.matter, "small": traits.small, "tools": traits.tools, **vars(shown)}
-    own = "\n\n".join(filter(None, [_code_part(seat.matter, own, common), own]))
-    dossier = seat.matter.dossier
+    common = {"context": seat.context, "small": traits.small, "tools": traits.tools, **vars(shown)}
+    own = "\n\n".join(filter(None, [_code_part(seat.context, own, common), own]))
+    dossier = seat.context.dossier
 
     def shared(tokens: int | None) -> str:
         sent = dossier if tokens is None else best_of(dossier, tokens)
@@ -104,13 +104,13 @@ def rendered(seat: Seat[Any], traits: Traits, schema: JsonSchema, shown: Shown) 
     return next((text for text in choices if len(text) <= room), choices[0]), own
 
 
-def _code_part(matter: Matter, own: str, common: dict[str, Any]) -> str:
+def _code_part(context: SharedContext, own: str, common: dict[str, Any]) -> str:
     """Options come in the order in which the seat's own part first names them."""
-    code = sorted((o for o in matter.code if o.name in own), key=lambda o: own.index(o.name))
+    code = sorted((o for o in context.code if o.name in own), key=lambda o: own.index(o.name))
     trees = [*(option.name for option in code), BASE]
     checks = [
         (check, {tree: check.outputs[tree] for tree in trees if tree in check.outputs})
-        for check in matter.checks
+        for check in context.checks
     ]
     return _render(_COMMON, "code.md.j2", **common, code=code, checks=checks)
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from moot.brief import Frozen
 from moot.dossier.types import Dossier
-from moot.evidence.checks import Check, Evidence
+from moot.evidence.checks import CheckedEvidence, Evidence
 from moot.panel.experiments import CheckResult
 from moot.panel.reply import Reply
 from moot.redact.code_options import CodeOption
@@ -19,7 +19,7 @@ FOR_RESEARCH, FOR_RULING = 6_000, 2_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Matter:
+class SharedContext:
     """The part of a prompt that comes first, and is the same for all seats that have it.
 
     `quotable` is the brief's words, options included, for checking a quote from it. `code` has the
@@ -35,9 +35,9 @@ class Matter:
     withheld: tuple[str, ...] = ()
     code: tuple[CodeOption, ...] = ()
     checks: tuple[CheckResult, ...] = ()
-    found: tuple[Check, ...] = ()
+    found: tuple[CheckedEvidence, ...] = ()
 
-    def without(self, globs: Sequence[str]) -> "Matter":
+    def without(self, globs: Sequence[str]) -> "SharedContext":
         """For a seat that must not see some files: in the dossier, by tools or through checks."""
         if not globs:
             return self
@@ -79,7 +79,7 @@ class Seat(Generic[R]):
 class InformedSeat(Seat[R]):
     """A seat that gets the dossier and, if its model can call them, the tools."""
 
-    matter: Matter
+    context: SharedContext
 
     @property
     def dossier_tokens(self) -> int:
@@ -99,12 +99,12 @@ class Answer(Generic[R]):
     seat: str
     model: str
     reply: R
-    checks: Mapping[Evidence, Check]
+    checks: Mapping[Evidence, CheckedEvidence]
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
 
-    def checked(self, proof: Iterable[Evidence]) -> tuple[Check, ...]:
+    def checked(self, proof: Iterable[Evidence]) -> tuple[CheckedEvidence, ...]:
         return tuple(self.checks[evidence] for evidence in dict.fromkeys(proof))
 
 

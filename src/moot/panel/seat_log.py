@@ -20,8 +20,8 @@ from pydantic import Field
 
 from moot.backends.types import Exchange, Request, Traits, Usage
 from moot.brief import Frozen
-from moot.evidence.checks import Check
-from moot.panel.experiments import Tried
+from moot.evidence.checks import CheckedEvidence
+from moot.panel.experiments import Probe
 from moot.panel.journal import Journal
 from moot.panel.limits import total
 from moot.panel.model_client import PaidResponse
@@ -30,7 +30,7 @@ from moot.panel.schema import lists_in
 
 class Accepted(Frozen):
     reply: dict[str, Any]
-    checks: tuple[Check, ...]
+    checks: tuple[CheckedEvidence, ...]
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class SeatReport(Frozen):
     read: tuple[str, ...] = ()
     usage: Usage = Usage()
     beyond: tuple[str, ...] | None = None
-    tried: tuple[Tried, ...] = ()
+    tried: tuple[Probe, ...] = ()
     # Results that were stored without this field know the relay by its name.
     by_host: bool = Field(default_factory=lambda given: given["model"] == "relay")
 
@@ -147,7 +147,7 @@ class SeatLog:
     def usage(self) -> Usage:
         return total(exchange.response.usage for exchange in self.exchanges())
 
-    def report(self, model: Traits, tried: Sequence[Tried]) -> SeatReport:
+    def report(self, model: Traits, tried: Sequence[Probe]) -> SeatReport:
         accepted, cause = self.accepted, self.failure
         return SeatReport(
             seat=self.seat,

@@ -10,12 +10,12 @@ from pydantic import ValidationError
 
 from moot.backends.types import Exchange, Tool, ToolCall, Traits
 from moot.dossier.types import Dossier
-from moot.evidence.checks import Against, Check, Evidence, Offer, check, offered
+from moot.evidence.checks import Against, CheckedEvidence, Evidence, Offer, check, offered
 from moot.evidence.checks.experiment import FILES_SCHEMA, unfit
 from moot.evidence.measurement import Script, ends, transcript
 from moot.evidence.tools import TOOLS, run_tool
 from moot.evidence.workbench import SEAT_LIMITS
-from moot.panel.experiments import Experiments, Tried
+from moot.panel.experiments import Experiments, Probe
 from moot.panel.prompts import Shown, fence
 from moot.panel.seat import InformedSeat, Seat
 from moot.redact.code_options import OptionTrees
@@ -56,7 +56,7 @@ def _arguments(call: ToolCall) -> dict[str, Any]:
     return arguments if isinstance(arguments, dict) else {}
 
 
-def listed(tried: Sequence[Tried], most: int | None = None) -> str:
+def listed(tried: Sequence[Probe], most: int | None = None) -> str:
     return "\n\n".join(
         f"{one.script.listed(most)}\n{transcript(one.outputs, most or SHOWN_OUTPUT)}"
         for one in tried
@@ -72,24 +72,24 @@ class SeatTools:
         source: Source,
         exhibits: Sequence[Exhibit],
         experiments: Experiments,
-        tried: Sequence[Tried] = (),
+        tried: Sequence[Probe] = (),
     ) -> None:
-        matter = seat.matter if isinstance(seat, InformedSeat) else None
-        self.dossier = matter.dossier if matter else Dossier()
+        context = seat.context if isinstance(seat, InformedSeat) else None
+        self.dossier = context.dossier if context else Dossier()
         self.tried = tried
         self.experiments = experiments
         self._seat = seat.name
-        self._withheld = matter.withheld if matter else ()
-        self._code = matter.code if matter else ()
+        self._withheld = context.withheld if context else ()
+        self._code = context.code if context else ()
 
         def view(*more: Exhibit) -> Source:
             return OptionTrees(SeatSource(source, (*exhibits, *more), self._withheld), self._code)
 
         self._source = view(Exhibit(path=TRIED, text=listed(tried))) if tried else view()
         trial = partial(experiments.trial, seat.name, self._withheld)
-        self._against = Against(view(), matter.quotable if matter else "", self.dossier, trial)
+        self._against = Against(view(), context.quotable if context else "", self.dossier, trial)
         running = [RUN] if experiments.execution.experiments else []
-        self.offered = (*(Tool(**dict(tool)) for tool in TOOLS), *running) if matter else ()
+        self.offered = (*(Tool(**dict(tool)) for tool in TOOLS), *running) if context else ()
 
     def offer(self, small: bool) -> Offer:
         excerpts = [excerpt.id for excerpt in self.dossier.excerpts]
@@ -135,7 +135,7 @@ class SeatTools:
         said = transcript(outputs, SHOWN_OUTPUT * 2 // (len(set(outputs.values())) + 1))
         return "[The run was resumed, so your scratch copy is new.]\n" * lost + said
 
-    def check(self, pieces: Iterable[Evidence]) -> tuple[Check, ...]:
+    def check(self, pieces: Iterable[Evidence]) -> tuple[CheckedEvidence, ...]:
         return tuple(check(evidence, self._against) for evidence in dict.fromkeys(pieces))
 
     def finish(self) -> None:

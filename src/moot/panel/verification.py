@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from moot.backends.types import Traits
 from moot.errors import MootError
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.panel.parsing import evidence_in, scanned
 from moot.panel.reply import Form, Reply
 from moot.panel.seat import Seat
@@ -42,7 +42,7 @@ def _gives(text: str, reply: Reply, form: Form) -> bool:
     return MASK in text or MASK in reply.model_dump_json()
 
 
-def _stands(check: Check, tools: SeatTools) -> bool:
+def _stands(check: CheckedEvidence, tools: SeatTools) -> bool:
     """A failure stays one even if today's check is kinder: the judges saw it as one."""
     if check.status == "failed":
         return True

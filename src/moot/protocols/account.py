@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from moot.brief import Criterion, Frozen, Language
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 
 Tone = Literal["plain", "good", "bad", "doubt"]
 
@@ -22,7 +22,7 @@ class Point(Frozen):
     text: str
     label: str = ""
     tone: Tone = "plain"
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
     notes: tuple[str, ...] = ()
     upheld_by: tuple[bool, ...] = ()
     id: str = ""
@@ -74,7 +74,7 @@ class Measurements(Frozen):
 
     trees: tuple[str, ...]
     questions: tuple[str, ...]
-    checks: tuple[Check, ...]
+    checks: tuple[CheckedEvidence, ...]
 
     @property
     def table(self) -> Table:
@@ -136,7 +136,7 @@ def points(title: str, made: Sequence[Point], *, summary: bool = True) -> list[S
 def unwatched(point: Point) -> Point:
     """With no premise in it, for evidence from a seat that favoured another option."""
 
-    def plain(check: Check) -> Check:
+    def plain(check: CheckedEvidence) -> CheckedEvidence:
         evidence = check.evidence.model_copy(update={"premise": False})
         return (
             check.model_copy(update={"evidence": evidence}) if check.status == "verified" else check

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.panel.reply import ForCode, Full, Reply, Words
 
 Basis = Literal["measured", "quoted", "unmeasured", "close"]
 
 
-class Footing(Reply):
+class StatedBasis(Reply):
     """A part of a deciding seat's reply. The `footing` macro in parts.md.j2 explains it."""
 
     rests_on: Literal["fact", "estimate", "trade-off"] = "fact"
@@ -17,18 +17,18 @@ class Footing(Reply):
     lacks: Annotated[str, Words(50, may_be_empty=True), ForCode()] = ""
 
 
-AskedFooting = Annotated[Footing, Full()]
-"""The type of a reply's `footing` field, whose default is `Footing()`."""
+AskedBasis = Annotated[StatedBasis, Full()]
+"""The type of a reply's `footing` field, whose default is `StatedBasis()`."""
 
 
 class Support(NamedTuple):
     """One deciding seat's footing, and the evidence under its deciding point."""
 
-    footing: Footing
-    checks: Sequence[Check]
+    footing: StatedBasis
+    checks: Sequence[CheckedEvidence]
 
 
-class Firmness(NamedTuple):
+class VerdictBasis(NamedTuple):
     """`turns_on` is the test that would settle it, or what would tip it."""
 
     basis: Basis | None = None
@@ -36,16 +36,16 @@ class Firmness(NamedTuple):
     lacks: str = ""
 
 
-def firmness(supports: Sequence[Support]) -> Firmness:
+def verdict_basis(supports: Sequence[Support]) -> VerdictBasis:
     """A seat's word can lower the basis. Only checked evidence can raise it."""
 
-    def saying(kind: str) -> list[Footing]:
+    def saying(kind: str) -> list[StatedBasis]:
         return [support.footing for support in supports if support.footing.rests_on == kind]
 
-    def of(basis: Basis, footings: Sequence[Footing] = ()) -> Firmness:
+    def of(basis: Basis, footings: Sequence[StatedBasis] = ()) -> VerdictBasis:
         turns_on = next((footing.turns_on for footing in footings if footing.turns_on), "")
         lacks = next((s.footing.lacks for s in supports if s.footing.lacks), "")
-        return Firmness(basis, turns_on, lacks)
+        return VerdictBasis(basis, turns_on, lacks)
 
     sound = [
         check

@@ -10,7 +10,7 @@ from moot.text import listing, plural
 SHOWN = 8
 
 
-class Try(Frozen):
+class EarlierRun(Frozen):
     """An earlier run on the same options."""
 
     format: Literal[1] = 1
@@ -102,7 +102,7 @@ def sections(
             yield Section(title=title, block=table, summary=is_first)
 
 
-def earlier_tries(tries: Sequence[Try], question: str) -> list[Section]:
+def earlier_tries(tries: Sequence[EarlierRun], question: str) -> list[Section]:
     made = [
         Point(text=f"{one}.", notes=() if one.question == question else (one.question,))
         for one in tries[-3:]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
-from moot.evidence.checks import Check, Experiment
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel.experiments import CheckResult
 from moot.protocols.account import Account, Measurements, Point, Section, points
-from moot.protocols.basis import Firmness
+from moot.protocols.basis import VerdictBasis
 from moot.protocols.by_check.account import named
 from moot.text import one_line
 
@@ -53,10 +53,10 @@ def leaned(account: Account, leaning: str | None, winner: str) -> str:
 
 
 def with_basis(
-    account: Account, firmness: Firmness, winner: str | None, leaning: str | None, run: str
+    account: Account, verdict_basis: VerdictBasis, winner: str | None, leaning: str | None, run: str
 ) -> Account:
     """A verdict that is not firm loses its score, which would read as firmness."""
-    basis, turns_on, _ = firmness
+    basis, turns_on, _ = verdict_basis
     if basis is None:
         tips = f" {_say(account, 'tips', turns_on)}" if turns_on else ""
         return account.model_copy(update={"headline": account.headline + tips})
@@ -106,8 +106,8 @@ def with_findings(
     return account.model_copy(update={"sections": sections})
 
 
-def _checks_in(value: object) -> Iterator[Check]:
-    if isinstance(value, Check):
+def _checks_in(value: object) -> Iterator[CheckedEvidence]:
+    if isinstance(value, CheckedEvidence):
         yield value
     elif isinstance(value, BaseModel):
         yield from _checks_in(dict(value))

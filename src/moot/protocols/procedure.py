@@ -8,7 +8,7 @@ from moot.brief import Brief, Frozen, Option, Terms
 from moot.dossier.types import Dossier, Precedent
 from moot.panel.panel import Panel
 from moot.protocols.account import Account
-from moot.protocols.basis import Firmness
+from moot.protocols.basis import VerdictBasis
 from moot.redact.types import Source
 
 Detail = TypeVar("Detail", bound=Frozen)
@@ -16,12 +16,12 @@ Detail = TypeVar("Detail", bound=Frozen)
 
 @dataclass(frozen=True)
 class Verdict(Generic[Detail]):
-    """`firmness` is empty where nothing was decided."""
+    """`verdict_basis` is empty where nothing was decided."""
 
     outcome: str
     winner: str | None
     detail: Detail
-    firmness: Firmness = Firmness()  # noqa: RUF009
+    verdict_basis: VerdictBasis = VerdictBasis()  # noqa: RUF009
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from moot.errors import InputError
-from moot.evidence.measurement import Script, Trial
+from moot.evidence.measurement import Reruns, Script
 from moot.records.checkout import Checkout
 from moot.records.folder import debate_folders
 from moot.records.names import BUNDLE_SUFFIX, is_document
@@ -95,7 +95,7 @@ class Code:
     def _prefilter(self) -> Prefilter:
         return Prefilter(self.texts)
 
-    def trial(self, script: Script, runs: int) -> Trial:
+    def trial(self, script: Script, runs: int) -> Reruns:
         from moot.evidence.workbench import CHECK_LIMITS, Workbench
 
         assert self.sandbox

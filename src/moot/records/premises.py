@@ -10,7 +10,7 @@ from typing import Literal
 
 from moot.dossier.types import BRIEF
 from moot.errors import InputError
-from moot.evidence.checks import Absence, Check, Experiment, Quote
+from moot.evidence.checks import Absence, CheckedEvidence, Experiment, Quote
 from moot.evidence.checks.experiment import unfit
 from moot.evidence.measurement import BASE
 from moot.evidence.quote_finder import find
@@ -47,7 +47,7 @@ def premises_of(reasons: Sequence[Point], code: Code, chosen: str = "") -> tuple
     return tuple(dict.fromkeys(filter(None, made)))
 
 
-def _tested(check: Check, code: Code, chosen: str) -> Tested | None:
+def _tested(check: CheckedEvidence, code: Code, chosen: str) -> Tested | None:
     """Where options were code, the chosen one's tree is what the repository will become."""
     made, trees = check.evidence, {tree.tree: tree for tree in check.measured}
     tree = trees.get(chosen) or trees[BASE]
@@ -72,7 +72,7 @@ def _examine_test(premise: Tested, code: Code) -> PremiseResult:
     return PremiseResult("stale", None, reason, measured=experiment.result(tree))
 
 
-def _premise(check: Check, code: Code) -> Premise | None:
+def _premise(check: CheckedEvidence, code: Code) -> Premise | None:
     evidence = check.evidence
     if not isinstance(evidence, Quote | Absence) or not evidence.premise:
         return None

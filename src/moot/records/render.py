@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from moot.brief import Option
 from moot.dossier.types import BRIEF
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.protocols.account import Point
 from moot.records.decision import Decision, Link
 from moot.records.dialect import Markdown, dialect, yaml_value
@@ -157,7 +157,7 @@ def _credited(point: Point) -> str:
     )
 
 
-def _evidence(checks: Sequence[Check], out: Markdown, quoted: list[str]) -> Iterator[str]:
+def _evidence(checks: Sequence[CheckedEvidence], out: Markdown, quoted: list[str]) -> Iterator[str]:
     """All places on one line, and the first quote from a file, unless it is among the `quoted`."""
     quotes = (c for c in checks if c.status == "verified" and c.path != BRIEF and one_line(c.text))
     first = next(quotes, None)

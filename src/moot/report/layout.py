@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from moot.dossier.types import BRIEF
-from moot.evidence.checks import Check, failed
+from moot.evidence.checks import CheckedEvidence, failed
 from moot.protocols.account import (
     Block,
     Marks,
@@ -85,7 +85,7 @@ class Layout:
         for note in point.notes:
             yield from self.wrapped(note, "dim", indent + "  ")
 
-    def _checks(self, checks: Sequence[Check], indent: str) -> Iterator[Line]:
+    def _checks(self, checks: Sequence[CheckedEvidence], indent: str) -> Iterator[Line]:
         if checks[0].status == "verified":
             code = textwrap.dedent(printable(checks[0].text).expandtabs(4)).splitlines()
             code = code if self.every else [line for line in code if line.strip()]

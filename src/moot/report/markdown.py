@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import mean
 
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.evidence.measurement import ends
 from moot.markup import code_block, code_span, escape
 from moot.protocols.account import (
@@ -176,7 +176,7 @@ def _list(points: Sequence[Point]) -> str:
     return "\n".join(lines)
 
 
-def _cited(check: Check) -> str:
+def _cited(check: CheckedEvidence) -> str:
     place = code_span(_clipped(check.place, 200))
     if check.status == "failed":
         return f"{place} **{check.label}**: {inert(check.note)}".lstrip()

@@ -1,6 +1,6 @@
 """What a report says around a consultation that was asked in Spanish."""
 
-from moot.evidence.checks import Absence, Check
+from moot.evidence.checks import Absence, CheckedEvidence
 from moot.protocols.account import Account, Points, Section
 
 PHRASES = {
@@ -85,7 +85,7 @@ _LABELS = {
 }
 
 
-class _SpanishCheck(Check):
+class _SpanishCheck(CheckedEvidence):
     @property
     def label(self) -> str:
         return ", ".join(_LABELS.get(part, part) for part in super().label.split(", "))

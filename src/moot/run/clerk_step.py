@@ -7,7 +7,7 @@ from moot.brief import Brief, Frozen, Notice
 from moot.dossier.types import Dossier, Excerpt
 from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, Clerk, FullClerk, applied
-from moot.intake.work import Work
+from moot.intake.clerk_task import ClerkTask
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
 from moot.panel.seat_log import SeatLog
@@ -32,8 +32,8 @@ class Resealed(Frozen):
     notices: tuple[Notice, ...] = ()
 
 
-def work_of(run: Run) -> Work:
-    return Work.model_validate(run.journal.get(WORK, {}))
+def work_of(run: Run) -> ClerkTask:
+    return ClerkTask.model_validate(run.journal.get(WORK, {}))
 
 
 def clerk_for(run: Run, dossier: Dossier) -> Clerk:

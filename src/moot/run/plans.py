@@ -12,10 +12,10 @@ from moot.dossier.index import COMMENT
 from moot.dossier.types import Dossier
 from moot.errors import InputError
 from moot.intake import cues
+from moot.intake.clerk_task import Text, doubts, not_blind
 from moot.intake.leaning import Cut, Finder
 from moot.intake.names import Names
 from moot.intake.prose import FENCE, shadow, words
-from moot.intake.work import Text, doubts, not_blind
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
 from moot.redact.snapshot import Snapshot

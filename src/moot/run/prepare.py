@@ -10,10 +10,10 @@ from typing import Any, Literal, TypedDict
 from moot.backends.types import Backend, Traits
 from moot.brief import Brief, Notice
 from moot.errors import InputError
+from moot.intake.clerk_task import clerk_task
 from moot.intake.gate import gate, redirect
 from moot.intake.limits import check_without_clerk
 from moot.intake.user_input import Understood, UserInput
-from moot.intake.work import work_for
 from moot.panel.experiments import Execution, Experiments
 from moot.panel.journal import Journal
 from moot.panel.panel import STEPS
@@ -158,7 +158,7 @@ def prepare(
     sealed = made.sealed.model_copy(update=kept | {"tries": tries.before(header)})
     run = Run(header, sealed, Journal())
     run.snapshot = plans.snapshot
-    work = work_for(draft, heard, made.said, plans.notes, known.options(draft.terms)[1])
+    work = clerk_task(draft, heard, made.said, plans.notes, known.options(draft.terms)[1])
     run.journal.put(WORK, work.model_dump(mode="json"))
     run.journal.put(STEPS, list(known.steps))
     Experiments.begin(run.journal, execution, code)

@@ -171,8 +171,12 @@ class Replay:
         finished, dossier = status == "finished", opening.gathered.dossier
         values: dict[str, Any] = {}
         if finished and self.verdict:
-            values = {**vars(self.verdict), **self.verdict.firmness._asdict(), "flaws": self.flaws}
-            del values["firmness"]
+            values = {
+                **vars(self.verdict),
+                **self.verdict.verdict_basis._asdict(),
+                "flaws": self.flaws,
+            }
+            del values["verdict_basis"]
         if self.refusal and (finished or status == "planned") and self.known.gate:
             values = {
                 "outcome": self.known.gate.outcome if finished else None,

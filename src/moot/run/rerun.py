@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moot.errors import InputError, MootError
-from moot.evidence.checks import Check, Experiment
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.workbench import CHECK_LIMITS, Workbench
 from moot.panel.experiments import Experiments
 from moot.panel.seat_log import SeatLog
@@ -28,7 +28,7 @@ def run_again(
     kept = Experiments(run.journal)
     answers = filter(None, (SeatLog(run.journal, seat.seat).accepted for seat in result.seats))
     offered = (check for answer in answers for check in answer.checks if check.status == "verified")
-    pieces: dict[object, tuple[Experiment, Check, int]] = {}
+    pieces: dict[object, tuple[Experiment, CheckedEvidence, int]] = {}
     for check in (*offered, *(check.as_evidence() for check in kept.checks)):
         if isinstance(made := check.evidence, Experiment):
             # A seat cites the user's check without its files, and the check ran once.

@@ -1,4 +1,4 @@
-"""The clerk of a run that was stored with no `Work`. It answered in its own words, not in spans."""
+"""The clerk of a run that was stored with no task. It answered in its own words, not in spans."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

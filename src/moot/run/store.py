@@ -26,7 +26,7 @@ from moot.evidence.workbench import Workbench
 from moot.files import home, unwritable, write_text
 from moot.panel.experiments import Experiments
 from moot.panel.journal import Journal
-from moot.protocols.comparison import Earlier, Try
+from moot.protocols.comparison import Earlier, EarlierRun
 from moot.protocols.registry import NAMES, procedure
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
@@ -79,7 +79,7 @@ class Sealed(Frozen):
     earlier: Earlier | None = None
     rivals: dict[str, str] = {}
     code: dict[str, Any] = {}
-    tries: tuple[Try, ...] = ()
+    tries: tuple[EarlierRun, ...] = ()
 
 
 @dataclass

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from moot.files import home
-from moot.protocols.comparison import Try
+from moot.protocols.comparison import EarlierRun
 from moot.result import AnyResult
 from moot.run.store import Header
 from moot.text import fold
@@ -23,12 +23,12 @@ def _file(header: Header) -> Path:
     return home() / "tries" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.jsonl"
 
 
-def before(header: Header) -> tuple[Try, ...]:
+def before(header: Header) -> tuple[EarlierRun, ...]:
     found = {}
     with suppress(OSError):
         for line in _file(header).read_bytes().splitlines():
             with suppress(ValidationError):
-                one = Try.model_validate_json(line)
+                one = EarlierRun.model_validate_json(line)
                 found[one.run] = one
     return tuple(found.values())
 
@@ -36,7 +36,7 @@ def before(header: Header) -> tuple[Try, ...]:
 def note(header: Header, result: AnyResult) -> None:
     if result.has_verdict:
         fields = result.model_dump(include={"run", "protocol", "created", "outcome", "winner"})
-        line = Try(**fields, question=result.brief.question).model_dump_json()
+        line = EarlierRun(**fields, question=result.brief.question).model_dump_json()
         with suppress(OSError):
             _file(header).parent.mkdir(mode=0o700, exist_ok=True)
             with _file(header).open("a", encoding="utf-8") as file:

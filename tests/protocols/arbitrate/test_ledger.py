@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.evidence.checks import Check, Citation
+from moot.evidence.checks import CheckedEvidence, Citation
 from moot.protocols.arbitrate import ledger
 from moot.protocols.arbitrate.types import Statement
 from tests.support.arbitrate import (
@@ -33,7 +33,9 @@ def examined(model):
 
 
 def statement(text, *statuses, expert="a", stated="high"):
-    checks = tuple(Check(evidence=Citation(excerpt="E1"), status=status) for status in statuses)
+    checks = tuple(
+        CheckedEvidence(evidence=Citation(excerpt="E1"), status=status) for status in statuses
+    )
     return Statement(expert=expert, text=text, checks=checks, stated=stated)
 
 

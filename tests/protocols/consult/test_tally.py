@@ -2,14 +2,14 @@ import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
-from moot.evidence.checks import Check, Quote
+from moot.evidence.checks import CheckedEvidence, Quote
 from moot.protocols.consult.tally import finding_id, held, merge, verdict
 from moot.protocols.consult.types import Proposed, Stance
 
 ALL = ("A", "B", "C")
 ANY = settings(phases=[Phase.generate])
 GOOD, BAD = (
-    Check(evidence=Quote(path="a.py", quote=status), status=status)
+    CheckedEvidence(evidence=Quote(path="a.py", quote=status), status=status)
     for status in ("verified", "failed")
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from moot.evidence.checks.absence import Absence
-from moot.evidence.checks.base import Against, Checked, Kind, Offer
+from moot.evidence.checks.base import Against, Kind, Offer, Verification
 from moot.evidence.checks.citation import Citation
 from moot.evidence.checks.experiment import Experiment
 from moot.evidence.checks.quote import Quote
@@ -13,7 +13,7 @@ __all__ = [
     "KINDS",
     "Absence",
     "Against",
-    "Check",
+    "CheckedEvidence",
     "Citation",
     "Evidence",
     "Experiment",
@@ -30,7 +30,7 @@ Evidence = Quote | Absence | Citation | Experiment
 KINDS: tuple[type[Kind], ...] = get_args(Evidence)
 
 
-class Check(Checked):
+class CheckedEvidence(Verification):
     """A piece of evidence, with what code found."""
 
     evidence: Evidence
@@ -59,18 +59,18 @@ class Check(Checked):
         return "–"
 
 
-def check(evidence: Evidence, against: Against) -> Check:
-    return Check(evidence=evidence, **dict(evidence.check(against)))
+def check(evidence: Evidence, against: Against) -> CheckedEvidence:
+    return CheckedEvidence(evidence=evidence, **dict(evidence.check(against)))
 
 
 def offered(offer: Offer) -> list[type[Kind]]:
     return [kind for kind in KINDS if kind.fields_for(offer)]
 
 
-def holds(checks: Sequence[Check]) -> bool:
+def holds(checks: Sequence[CheckedEvidence]) -> bool:
     """There is evidence of this code, and none failed: a true quote rescues no invented one."""
     return any(not check.detached for check in checks) and not failed(checks)
 
 
-def failed(checks: Sequence[Check]) -> bool:
+def failed(checks: Sequence[CheckedEvidence]) -> bool:
     return any(check.status == "failed" for check in checks)

@@ -4,7 +4,7 @@ import re
 from itertools import chain
 from typing import Any
 
-from moot.evidence.checks.base import SHORT, Against, Checked, Kind, Offer
+from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
 from moot.evidence.tools import not_searched
 from moot.text import plural
 
@@ -27,25 +27,25 @@ class Absence(Kind):
         fields = {"no_match_for": SHORT, "within": SHORT, "premise": {"type": "boolean"}}
         return None if offer.small else fields
 
-    def check(self, against: Against) -> Checked:
+    def check(self, against: Against) -> Verification:
         search = against.source.search
         found = search(self.no_match_for, self.within)
         if found.error:
-            return Checked(status="failed", note=f"Not run, because {found.error}.")
+            return Verification(status="failed", note=f"Not run, because {found.error}.")
         others = (search(other, self.within) for other in _readings(self.no_match_for))
         if hit := next((hit for matches in chain([found], others) for hit in matches.hits), None):
             note = f"It matches {hit.path}:{hit.line}. Narrow the search, or drop the claim."
             line = hit.line
-            return Checked(
+            return Verification(
                 status="failed", path=hit.path, start=line, end=line, text=hit.text, note=note
             )
         if not found.files:
             note = "No file was searched. Give within a folder or glob with files, or omit it."
-            return Checked(status="failed", note=note + not_searched(found))
+            return Verification(status="failed", note=note + not_searched(found))
         searched = f"{plural(found.files, 'file')} searched."
-        return Checked(status="verified", note=searched + not_searched(found))
+        return Verification(status="verified", note=searched + not_searched(found))
 
-    def place(self, found: Checked) -> str:
+    def place(self, found: Verification) -> str:
         scope = self.within or "the repository"
         _, partly, rest = found.note.partition(" Not searched: ")
         but = f", but for {rest.removesuffix('.')}" if partly else ""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from moot.brief import Frozen
 from moot.dossier.types import Dossier
-from moot.evidence.measurement import Measured, Script, Trial
+from moot.evidence.measurement import Measured, Reruns, Script
 from moot.redact.types import Source
 
 SHORT = {"type": "string", "maxLength": 200}
@@ -32,10 +32,10 @@ class Against:
     source: Source
     brief: str = ""
     dossier: Dossier | None = None
-    trial: Callable[[Script, int], Trial | None] = lambda *_: None
+    trial: Callable[[Script, int], Reruns | None] = lambda *_: None
 
 
-class Checked(Frozen):
+class Verification(Frozen):
     """What code found when it held a piece of evidence against its source.
 
     `path`, `start`, `end` and `text` are the real place and its whole lines, with `before` and
@@ -71,17 +71,17 @@ class Kind(Frozen):
         """The JSON schema of each field, or None if the seat may not give this kind."""
         raise NotImplementedError
 
-    def check(self, against: Against) -> Checked:
+    def check(self, against: Against) -> Verification:
         """A failure's note says how to repair it."""
         raise NotImplementedError
 
-    def place(self, found: Checked) -> str:
+    def place(self, found: Verification) -> str:
         """Where it is, in a few words."""
         if found.start is None:
             return found.path
         lines = found.start if found.end in (None, found.start) else f"{found.start}-{found.end}"
         return f"{found.path}:{lines}"
 
-    def shown(self, found: Checked) -> str:
+    def shown(self, found: Verification) -> str:
         """What a judge reads beside the statement."""
         return found.text

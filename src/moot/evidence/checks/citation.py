@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from moot.evidence.checks.base import Against, Checked, Kind, Offer
+from moot.evidence.checks.base import Against, Kind, Offer, Verification
 from moot.text import listing
 
 
@@ -17,12 +17,12 @@ class Citation(Kind):
             return {"excerpt": {"type": "string", "enum": list(offer.excerpts)}}
         return None
 
-    def check(self, against: Against) -> Checked:
+    def check(self, against: Against) -> Verification:
         excerpts = against.dossier.excerpts if against.dossier else ()
         for excerpt in excerpts:
             if excerpt.id == self.excerpt.strip("[] ").upper():
                 place = excerpt.model_dump(include={"path", "start", "end", "text"})
-                return Checked(status="cited", **place)
+                return Verification(status="cited", **place)
         known = listing((excerpt.id for excerpt in excerpts), "or")
         advice = f"Cite {known}." if known else "The dossier is empty: cite nothing."
-        return Checked(status="failed", note=f"There is no such excerpt. {advice}")
+        return Verification(status="failed", note=f"There is no such excerpt. {advice}")

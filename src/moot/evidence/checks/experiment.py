@@ -5,14 +5,14 @@ import re
 from difflib import get_close_matches
 from typing import Any
 
-from moot.evidence.checks.base import SHORT, Against, Checked, Kind, Offer
+from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
 from moot.evidence.measurement import (
     NUMBER,
     File,
     Measured,
     Output,
+    Reruns,
     Script,
-    Trial,
     ends,
     figures_in,
     figures_of,
@@ -73,28 +73,30 @@ class Experiment(Kind):
     def runs(self) -> int:
         return TIMED_RUNS if _BOUND.fullmatch(self.shows.strip()) else RUNS
 
-    def check(self, against: Against) -> Checked:
+    def check(self, against: Against) -> Verification:
         if fault := unfit(self.script):
-            return Checked(status="failed", note=fault)
+            return Verification(status="failed", note=fault)
         if not 2 <= sum(map(str.isalnum, self.shows)) <= len(self.shows) <= 1_000:
-            return Checked(status="failed", note="Give as `shows` one whole line of the output.")
+            return Verification(
+                status="failed", note="Give as `shows` one whole line of the output."
+            )
         trial = against.trial(self.script, self.runs)
         if trial is None:
             note = "This run has no experiments. Cite only the asker's check, with no files."
-            return Checked(status="failed", note=note)
+            return Verification(status="failed", note=note)
         measured = self.measured(trial)
         if not any(tree.holds for tree in measured):
             got = measured[0].output
             printed = shortened(one_line(ends(got.text, 400)), 450) or "nothing"
             note = f"Run again in a fresh copy, it does not show that ({got.ending}): {printed}"
-            return Checked(status="failed", note=note, measured=measured)
+            return Verification(status="failed", note=note, measured=measured)
         detached = trial.bare is not None and self.borne_out(trial.bare)
         note = "It shows the same without the repository's files, so nothing about this code."
-        return Checked(
+        return Verification(
             status="verified", note=note * detached, measured=measured, detached=detached
         )
 
-    def measured(self, trial: Trial) -> tuple[Measured, ...]:
+    def measured(self, trial: Reruns) -> tuple[Measured, ...]:
         return tuple(self._measured(tree, runs) for tree, runs in trial.outputs.items())
 
     def _measured(self, tree: str, outputs: tuple[Output, ...]) -> Measured:
@@ -152,12 +154,12 @@ class Experiment(Kind):
             figures.insert(0, f"{bound[1]} = {sides[0]:.3g}")
         return "; ".join(figures if named else [shown, *figures])
 
-    def place(self, found: Checked) -> str:
+    def place(self, found: Verification) -> str:
         trees = [tree.tree for tree in found.measured if tree.holds]
         where = f" on {', '.join(trees)}" if trees and len(found.measured) > 1 else ""
         return f"{shortened(one_line(self.command), 60)} → {one_line(self.shows)}{where}"
 
-    def shown(self, found: Checked) -> str:
+    def shown(self, found: Verification) -> str:
         outputs = {tree.tree: tree.output for tree in found.measured}
         spreads = (
             f"{'' if len(outputs) == 1 else tree.tree + ', '}{figure.name}: {figure}"

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from moot.dossier.types import BRIEF
-from moot.evidence.checks.base import SHORT, Against, Checked, Kind, Offer
+from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
 from moot.evidence.passage import passage
 from moot.evidence.quote_finder import find
 from moot.redact.types import EXHIBIT
@@ -33,11 +33,11 @@ class Quote(Kind):
         fields = {"path": SHORT, "start": line, "end": line, "quote": words}
         return None if offer.small else fields | {"premise": {"type": "boolean"}}
 
-    def check(self, against: Against) -> Checked:
+    def check(self, against: Against) -> Verification:
         path = normal_path(self.path)
 
-        def failure(note: str) -> Checked:
-            return Checked(status="failed", path=path or self.path, note=note)
+        def failure(note: str) -> Verification:
+            return Verification(status="failed", path=path or self.path, note=note)
 
         if len("".join(self.quote.split())) < 3 or sum(map(str.isalnum, self.quote)) < 2:
             return failure("The quote is too short to show anything. Quote a whole line.")
@@ -51,7 +51,7 @@ class Quote(Kind):
         if found is None:
             return failure(f"These words are not in {path}. {self._advice()}")
         start, end, seen = found.start, found.end, passage(path, text, found)
-        place = Checked(status="verified", path=path, start=start, end=end, text=seen.text)
+        place = Verification(status="verified", path=path, start=start, end=end, text=seen.text)
         if path == BRIEF:
             return place
         moved = self.start is not None and not self.start <= start <= end <= (self.end or end)
@@ -67,7 +67,7 @@ class Quote(Kind):
             return "Quote one unbroken passage, with nothing left out."
         return "Copy them exactly from the file, or drop the claim."
 
-    def shown(self, found: Checked) -> str:
+    def shown(self, found: Verification) -> str:
         """With the lines around it, which can turn its meaning."""
         parts = (("  ", found.before), ("> ", found.text), ("  ", found.after))
         return "\n".join(mark + line for mark, part in parts for line in part.splitlines())

@@ -4,7 +4,7 @@ from moot.brief import Brief, handles
 from moot.errors import MootError
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer, Failure
-from moot.protocols.arbitrate import filing, tally, views
+from moot.protocols.arbitrate import tally, views
 from moot.protocols.arbitrate.ledger import discounted, extended, opened
 from moot.protocols.arbitrate.proposals import consolidated, tabled
 from moot.protocols.arbitrate.seats import Lead, Sorter, SubmissionReply, Submitter, Tester, Witness
@@ -21,7 +21,11 @@ def seats(brief: Brief[ArbitrateTerms]) -> list[str]:
 
 
 async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDetail]:
-    matter, experts, weights = panel.matter(brief), brief.terms.seated(), weights_of(brief.criteria)
+    context, experts, weights = (
+        panel.context(brief),
+        brief.terms.seated(),
+        weights_of(brief.criteria),
+    )
     handle = handles([expert.name for expert in experts])
 
     # The contract is frozen before any expert is seated.
@@ -35,7 +39,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     submitters = {
         expert: Submitter(
             name=f"expert-{handle[expert.name]}",
-            matter=matter.without(expert.withheld),
+            context=context.without(expert.withheld),
             contract=contract,
             expertise=expert.expertise,
             options=brief.options[:: -1 if n % 2 else 1],
@@ -50,18 +54,16 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     heard = answers(experts, replies, panel)
     if len(heard) < 2:
         raise panel.give_up(replies)
-    filed = [
-        filing.file_submission(e.name, a, submitters[e].matter.dossier) for e, a in heard.items()
-    ]
+    filed = [file_submission(e.name, a, submitters[e].context.dossier) for e, a in heard.items()]
     proposals, submissions = tabled(contract, filed)
 
     # Code opens the ledger. The lead finds duplicates, and sorts conflicts into fact and value.
-    ledger = opened(claim for e, a in heard.items() for claim in filing.file_claims(e.name, a))
+    ledger = opened(claim for e, a in heard.items() for claim in file_claims(e.name, a))
     sorting = await panel.ask(
         Sorter(
             name="lead-ledger",
             bench=0,
-            matter=matter,
+            context=context,
             contract=contract,
             proposals=tuple(views.proposal_view(p, submissions) for p in proposals),
             claims=tuple(map(views.claim_view, ledger)),
@@ -69,14 +71,14 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     )
     if isinstance(sorting, Failure):
         raise panel.give_up([sorting])
-    ledger, conflicts = filing.file_sorting(ledger, sorting.reply)
+    ledger, conflicts = file_sorting(ledger, sorting.reply)
     proposals, submissions = consolidated(contract, (proposals, submissions), sorting.reply)
 
     # One cross-examination, on the material conflicts that the evidence has not decided.
     witnesses = {
         expert: Witness(
             name=f"cross-{handle[expert.name]}",
-            matter=submitters[expert].matter,
+            context=submitters[expert].context,
             proof=contract.proof,
             expertise=expert.expertise,
             challenges=challenges,
@@ -85,7 +87,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
         if (challenges := views.challenges(expert, ledger, conflicts))
     }
     defences = answers(witnesses, await panel.blind(list(witnesses.values())), panel)
-    ledger = filing.file_defences(ledger, conflicts, defences)
+    ledger = file_defences(ledger, conflicts, defences)
 
     # One model rules twice, blind to itself and to the authors, in opposite orders.
     shown = tuple(views.proposal_view(p, submissions) for p in proposals)
@@ -95,7 +97,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
             Lead(
                 name=name,
                 bench=0,
-                matter=matter,
+                context=context,
                 contract=contract,
                 proposals=shown[::step],
                 claims=tuple(map(views.claim_view, ledger[::step])),
@@ -104,7 +106,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
             for name, step in ((first, 1), (second, -1))
         ]
         said = await panel.blind(leads)
-        made = [filing.file_ruling(a, ledger, conflicts) for a in said if isinstance(a, Answer)]
+        made = [file_ruling(a, ledger, conflicts) for a in said if isinstance(a, Answer)]
         if not made:
             raise panel.give_up(said)
         return tuple(made)
@@ -116,8 +118,8 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     is_open |= tally.firmness_of(rulings, ledger).basis == "unmeasured"
     if is_open and panel.experiments.execution.experiments and panel.traits[0].tools:
         test = rulings[0].next_proof
-        found = await panel.ask(Tester(name="tester", matter=matter, proposals=shown, test=test))
-        claims = [*filing.file_claims("tester", found)] if isinstance(found, Answer) else []
+        found = await panel.ask(Tester(name="tester", context=context, proposals=shown, test=test))
+        claims = [*file_claims("tester", found)] if isinstance(found, Answer) else []
         if any(claim.proved and any(c.measured for c in claim.checks) for claim in claims):
             ledger, tested = extended(ledger, claims), test
             rulings = await rule("lead-3", "lead-4")

@@ -10,7 +10,7 @@ from moot.panel.seat import FOR_RULING, InformedSeat
 from moot.protocols.arbitrate.terms import Contract
 from moot.protocols.arbitrate.types import Confidence, Kind, Move, Obstacle
 from moot.protocols.arbitrate.views import Challenge, ClaimView, ConflictView, ProposalView
-from moot.protocols.basis import AskedFooting, Footing
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.text import fold
 
 OWN, NEITHER, BOTH = "a proposal of my own", "neither", "both"
@@ -200,7 +200,7 @@ class RulingReply(Reply):
     scores: Annotated[dict[str, ScoreReply], Each("proposals")]
     must_defer: Annotated[bool, Full()] = False
     cheapest_test: Annotated[str, Words(50, small=20)]
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
 
 @dataclass(frozen=True, kw_only=True)

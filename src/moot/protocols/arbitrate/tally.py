@@ -13,7 +13,7 @@ from moot.protocols.arbitrate.types import (
     Ruling,
     Score,
 )
-from moot.protocols.basis import Firmness, Support, firmness
+from moot.protocols.basis import Support, VerdictBasis, verdict_basis
 from moot.protocols.weighing import Weights, total
 
 MARGIN = 2
@@ -71,7 +71,7 @@ def result(rulings: Sequence[Ruling], weights: Weights) -> tuple[str | None, Def
     return first.choice, first.deferral if first.deferral == second.deferral else "unproven"
 
 
-def firmness_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> Firmness:
+def firmness_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> VerdictBasis:
     """A ruling rests on its decisive claims, and on the breaches that stand."""
 
     def support(ruling: Ruling) -> Support:
@@ -81,7 +81,7 @@ def firmness_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> Firmness:
         checks = [check for claim in claims if claim.proved for check in claim.checks]
         return Support(ruling.footing, checks + [c for breach in standing for c in breach.checks])
 
-    return firmness([support(ruling) for ruling in rulings])
+    return verdict_basis([support(ruling) for ruling in rulings])
 
 
 def averages(rulings: Sequence[Ruling], weights: Weights) -> dict[str, float]:

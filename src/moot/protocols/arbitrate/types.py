@@ -3,10 +3,10 @@
 from typing import Literal
 
 from moot.brief import Frozen, Option
-from moot.evidence.checks import Check, holds
+from moot.evidence.checks import CheckedEvidence, holds
 from moot.protocols.arbitrate.terms import ArbitrateTerms as ArbitrateTerms
 from moot.protocols.arbitrate.terms import Contract, Expert
-from moot.protocols.basis import Footing
+from moot.protocols.basis import StatedBasis
 from moot.protocols.weighing import Shift
 
 Confidence = Literal["low", "medium", "high"]
@@ -58,11 +58,11 @@ class Defence(Frozen):
 
     move: Move
     reason: str
-    checks: tuple[Check, ...]
+    checks: tuple[CheckedEvidence, ...]
     obstacle: Obstacle
     of_fact: bool
     first_text: str
-    first_checks: tuple[Check, ...]
+    first_checks: tuple[CheckedEvidence, ...]
     first_proved: bool
 
 
@@ -74,7 +74,7 @@ class Statement(Frozen):
 
     expert: str
     text: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
     stated: Confidence
     confidence: Confidence = "low"
     assumptions: tuple[str, ...] = ()
@@ -156,7 +156,7 @@ class Breach(Frozen):
     constraint: str
     reason: str
     claims: tuple[str, ...] = ()
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
     stands: bool = False
 
 
@@ -179,7 +179,7 @@ class Ruling(Frozen):
     reason: str = ""
     defers: bool = False
     next_proof: str = ""
-    footing: Footing = Footing()
+    footing: StatedBasis = StatedBasis()
 
 
 class Count(Frozen):

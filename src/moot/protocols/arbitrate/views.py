@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from moot.brief import Frozen
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.protocols.arbitrate.terms import Expert
 from moot.protocols.arbitrate.types import (
     Blocker,
@@ -32,7 +32,7 @@ class Wording(Frozen):
     """`withheld` counts the pieces of evidence that lie in files kept from the reader."""
 
     text: str
-    checks: tuple[Check, ...]
+    checks: tuple[CheckedEvidence, ...]
     withheld: int = 0
     amended_from: str = ""
 

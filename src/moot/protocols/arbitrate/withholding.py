@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from moot.evidence.checks import Absence, Against, Check, check
+from moot.evidence.checks import Absence, Against, CheckedEvidence, check
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer, Failure, R
 from moot.protocols.arbitrate.terms import Expert
@@ -39,7 +39,7 @@ def answers(
     """
     whole = SeatSource(panel.source, panel.exhibits)
 
-    def again(made: Check) -> Check:
+    def again(made: CheckedEvidence) -> CheckedEvidence:
         if not isinstance(made.evidence, Absence) or made.status != "verified":
             return made
         redone = check(made.evidence, Against(whole))

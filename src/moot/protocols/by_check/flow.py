@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from moot.brief import Brief, Frozen, Option
-from moot.evidence.checks import Check, holds
+from moot.evidence.checks import CheckedEvidence, holds
 from moot.evidence.measurement import BASE
 from moot.panel.experiments import CheckResult
 from moot.panel.panel import Panel
 from moot.panel.reply import Full, Items, Proof, Reply, Words
 from moot.panel.seat import FOR_RULING, Answer, InformedSeat
-from moot.protocols.basis import Firmness
+from moot.protocols.basis import VerdictBasis
 from moot.protocols.procedure import Verdict
 
 SEAT = "inspector"
@@ -55,22 +55,22 @@ class Inspector(InformedSeat[InspectionReply]):
 
 class Flaw(Frozen):
     text: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
 
 
 async def inspect(
     brief: Brief[Any], winner: str, panel: Panel
 ) -> tuple[Verdict[Any], tuple[Flaw, ...]]:
     """The verdict stands whatever the seat says, and if it fails."""
-    matter = panel.matter(brief)
-    seat = Inspector(name=SEAT, bench=0, matter=matter, options=brief.options, winner=winner)
+    context = panel.context(brief)
+    seat = Inspector(name=SEAT, bench=0, context=context, options=brief.options, winner=winner)
     answer = await panel.ask(seat)
     if not isinstance(answer, Answer):
-        return Verdict("winner", winner, None, Firmness("measured")), ()
+        return Verdict("winner", winner, None, VerdictBasis("measured")), ()
     flaws = (
         Flaw(text=f.what_goes_wrong, checks=answer.checked(f.evidence)) for f in answer.reply.flaws
     )
     verdict: Verdict[Any] = Verdict(
-        "winner", winner, None, Firmness("measured", lacks=answer.reply.lacks)
+        "winner", winner, None, VerdictBasis("measured", lacks=answer.reply.lacks)
     )
     return verdict, tuple(sorted(flaws, key=lambda flaw: not holds(flaw.checks)))

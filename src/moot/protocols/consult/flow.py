@@ -3,11 +3,11 @@
 from moot.brief import Brief, Option, handles
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
-from moot.protocols.basis import Support, firmness
+from moot.protocols.basis import Support, verdict_basis
 from moot.protocols.consult import tally
 from moot.protocols.consult.domain import domain_of
-from moot.protocols.consult.filing import file_choices, file_findings, file_stances, page
 from moot.protocols.consult.phrases import PHRASES
+from moot.protocols.consult.replies import file_choices, file_findings, file_stances, page
 from moot.protocols.consult.seats import Proposer, Review, Reviewer
 from moot.protocols.consult.types import ConsultDetail, ConsultTerms
 from moot.protocols.procedure import Verdict
@@ -22,7 +22,7 @@ def seats(brief: Brief[ConsultTerms]) -> list[str]:
 
 
 async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail]:
-    matter, names, handle = panel.matter(brief), brief.names, handles(brief.names)
+    context, names, handle = panel.context(brief), brief.names, handles(brief.names)
     # Intake has read the question. The clerk may have found options since.
     domain = brief.terms.domain or domain_of("", brief.options)
 
@@ -35,7 +35,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     proposers = [
         Proposer(
             name=f"proposer-{handle[own]}",
-            matter=matter,
+            context=context,
             options=order(own),
             own=own,
             domain=domain,
@@ -66,7 +66,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
         reviewers = [
             Reviewer(
                 name=f"review-{handle[own]}",
-                matter=matter,
+                context=context,
                 options=order(own),
                 own=own,
                 domain=domain,
@@ -102,4 +102,4 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     standing = (f for f in findings if f.favours == winner and f.status in ("agreed", "unreviewed"))
     checks = [check for finding in standing for check in finding.checks]
     footings = [(reviews.get(own) or proposals[own]).reply.footing for own in proposals]
-    return Verdict(outcome, winner, detail, firmness([Support(f, checks) for f in footings]))
+    return Verdict(outcome, winner, detail, verdict_basis([Support(f, checks) for f in footings]))

@@ -7,7 +7,7 @@ from typing import Annotated
 from moot.brief import Language, Option
 from moot.panel.reply import Each, Full, Items, OneOf, Proof, Reply, Words
 from moot.panel.seat import FOR_RULING, InformedSeat
-from moot.protocols.basis import AskedFooting, Footing
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.consult.tally import finding_id
 from moot.protocols.consult.types import Domain, Finding
 
@@ -26,7 +26,7 @@ class Proposal(Reply):
     findings: Annotated[tuple[FindingReply, ...], Items(LEAST_FINDINGS, 6)]
     reason_for_choice: Annotated[str, Words(35)]
     choice: Annotated[str, OneOf("options")]
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
     @property
     def thin(self) -> bool:
@@ -62,7 +62,7 @@ class Review(Reply):
     stances: Annotated[dict[str, StanceReply], Each("findings")] = {}
     reason_for_choice: Annotated[str, Words(35)]
     choice: Annotated[str, OneOf("options")]
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
 
 @dataclass(frozen=True, kw_only=True)

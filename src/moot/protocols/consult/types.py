@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from moot.brief import Frozen
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.text import fold
 
 Domain = Literal["tech", "general"]
@@ -32,7 +32,7 @@ class Proposed(Frozen):
     area: str
     claim: str
     favours: str | None
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
 
 
 class Stance(Frozen):
@@ -52,7 +52,7 @@ class Finding(Frozen):
     claim: str
     favours: str | None
     by: tuple[str, ...]
-    checks: tuple[Check, ...]
+    checks: tuple[CheckedEvidence, ...]
     status: Status
     objections: tuple[Stance, ...] = ()
 

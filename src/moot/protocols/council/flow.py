@@ -6,10 +6,10 @@ from moot.brief import Brief, handles
 from moot.evidence.checks import failed
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
-from moot.protocols.basis import Support, firmness
+from moot.protocols.basis import Support, verdict_basis
 from moot.protocols.council import tally
 from moot.protocols.council.context import context_of
-from moot.protocols.council.filing import as_heard, file_opinions, file_synthesis
+from moot.protocols.council.replies import as_heard, file_opinions, file_synthesis
 from moot.protocols.council.roles import Role, cast, kind_of
 from moot.protocols.council.seats import Advisor, Synthesist
 from moot.protocols.council.types import CouncilDetail, CouncilTerms
@@ -42,12 +42,12 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         )
 
     # The advisors, all at once and blind, each with the options in another order.
-    matter = panel.matter(brief)
-    frame = "\n".join([matter.quotable, terms.stakes, *terms.negotiable, *terms.ruled_out])
+    shared = panel.context(brief)
+    frame = "\n".join([shared.quotable, terms.stakes, *terms.negotiable, *terms.ruled_out])
     advisors = [
         Advisor(
             name=seat,
-            matter=replace(matter, quotable=frame),
+            context=replace(shared, quotable=frame),
             role=role,
             alone=len(roles) == 1,
             options=brief.in_order(order),
@@ -98,4 +98,4 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         for answer, opinion in zip(heard, opinions, strict=True)
         if opinion.choice
     ]
-    return Verdict(outcome, None, detail, firmness(supports))
+    return Verdict(outcome, None, detail, verdict_basis(supports))

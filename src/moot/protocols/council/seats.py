@@ -8,7 +8,7 @@ from typing import Annotated
 from moot.brief import Frozen, Language, Option
 from moot.panel.reply import Full, OneOf, Proof, Reply, Words
 from moot.panel.seat import InformedSeat, Seat
-from moot.protocols.basis import AskedFooting, Footing
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.council.roles import Role
 from moot.protocols.council.types import Stance
 
@@ -42,7 +42,7 @@ class Advice(Reply):
     main_reason: Annotated[str, Words(25, small=18)]
     best_argument_against: Annotated[str, Words(30, small=18)]
     reconsider_if: Annotated[str, Words(25), Full()] = ""
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from moot.brief import Frozen, Option
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.protocols.council.roles import KINDS, SEATS, Role, read_role, same
 from moot.text import did_you_mean, fold, listing, one_line
 
@@ -106,7 +106,7 @@ class Opinion(Frozen):
     instead: str = ""
     reason: str
     argument: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
     against: str
     reconsider_if: str = ""
 

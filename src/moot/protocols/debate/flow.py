@@ -5,10 +5,10 @@ from dataclasses import replace
 from moot.brief import Brief, Option
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer, Failure
-from moot.protocols.basis import Firmness, firmness
+from moot.protocols.basis import VerdictBasis, verdict_basis
 from moot.protocols.debate import papers, tally
-from moot.protocols.debate.filing import file_closing, file_ruling, file_turn
 from moot.protocols.debate.plan import plan_file, plan_rows
+from moot.protocols.debate.replies import file_closing, file_ruling, file_turn
 from moot.protocols.debate.seats import Advocate, Judge
 from moot.protocols.debate.types import TURNS_EACH, Bout, DebateDetail, DebateTerms
 from moot.protocols.procedure import Verdict
@@ -39,7 +39,7 @@ async def run(brief: Brief[DebateTerms], panel: Panel) -> Verdict[DebateDetail]:
     detail = DebateDetail(bouts=tuple(bouts), closing=closing, plan_file=plan)
     panel.publish("decision.md", papers.decision(brief.terms.slug, outcome, detail))
     winner = closing.chosen if closing and not closing.hybrid else None
-    firm = firmness(tally.supports(bouts)) if closing else Firmness()
+    firm = verdict_basis(tally.supports(bouts)) if closing else VerdictBasis()
     return Verdict(outcome, winner, detail, firm)
 
 
@@ -52,8 +52,8 @@ async def _bout(
     *,
     swapped: bool,
 ) -> Bout:
-    terms, matter = brief.terms, panel.matter(brief)
-    matter = replace(matter, quotable=f"{matter.quotable}\n{terms.item}")
+    terms, context = brief.terms, panel.context(brief)
+    context = replace(context, quotable=f"{context.quotable}\n{terms.item}")
     prefix, folder = ("swapped-", papers.SWAPPED) if swapped else ("", "")
     bout = Bout(a=a.name, b=b.name)
     panel.publish(f"{folder}debate.md", transcript := papers.transcript(terms.slug, bout))
@@ -63,7 +63,7 @@ async def _bout(
         side = tally.side_of(number)
         advocate = Advocate(
             name=f"{prefix}advocate-{side}-{number}",
-            matter=matter,
+            context=context,
             options=(a, b),
             item=terms.item,
             rows=rows,
@@ -90,7 +90,7 @@ async def _bout(
     judge = Judge(
         name=f"{prefix}judge",
         bench=0,
-        matter=matter,
+        context=context,
         options=(a, b),
         item=terms.item,
         rows=rows,

@@ -8,7 +8,7 @@ from typing import Any
 
 from moot.brief import Brief, Option
 from moot.dossier.types import Dossier
-from moot.evidence.checks import Check, failed
+from moot.evidence.checks import CheckedEvidence, failed
 from moot.markup import code_block, code_span, escape
 from moot.protocols.debate.plan import plan_folder
 from moot.protocols.debate.types import (
@@ -113,7 +113,7 @@ def cover(brief: Brief[DebateTerms], options: Sequence[Option], dossier: Dossier
     return {"brief.md": page}
 
 
-def _evidence(check: Check) -> str:
+def _evidence(check: CheckedEvidence) -> str:
     if check.status == "failed":
         return f"- Evidence FAILED its check: {code_span(check.place)}: {_text(check.note)}"
     if check.status == "cited" or not check.text:

@@ -7,7 +7,7 @@ from typing import Annotated
 from moot.brief import Option
 from moot.panel.reply import Ask, Full, Items, OneOf, Proof, Reply, Words
 from moot.panel.seat import FOR_RESEARCH, FOR_RULING, InformedSeat, R
-from moot.protocols.basis import AskedFooting, Footing
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.debate import tally
 from moot.protocols.debate.types import WORDS_A_TURN, Side, Turn
 from moot.text import fold
@@ -33,7 +33,7 @@ class ClosingReply(Reply):
     plan_rows: Annotated[tuple[AmendmentReply, ...], Items(0, 8)] = ()
     design_rule: Annotated[str, Words(50, may_be_empty=True)] = ""
     follow_up: Annotated[tuple[Annotated[str, Words(40)], ...], Items(0, 3)] = ()
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
     def texts(self) -> list[str]:
         return [self.dissent, self.design_rule, *self.follow_up, *(r.note for r in self.plan_rows)]

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from moot.brief import Frozen
-from moot.evidence.checks import Check
-from moot.protocols.basis import Footing
+from moot.evidence.checks import CheckedEvidence
+from moot.protocols.basis import StatedBasis
 from moot.repo.globs import matcher
 from moot.repo.paths import leaves_root
 
@@ -64,7 +64,7 @@ class Argument(Frozen):
     id: str
     turn: int
     text: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
 
 
 class Hybrid(Frozen):
@@ -107,7 +107,7 @@ class Closing(Frozen):
     amendments: tuple[Amendment, ...] = ()
     design_rule: str = ""
     follow_up: tuple[str, ...] = ()
-    footing: Footing = Footing()
+    footing: StatedBasis = StatedBasis()
 
 
 class Ruling(Frozen):

@@ -188,7 +188,7 @@ def _examined(detail: PickDetail) -> list[Point]:
 
 def _fragility(verdict: Verdict[PickDetail]) -> Iterator[Point]:
     detail = verdict.detail
-    if verdict.firmness.basis in ("unmeasured", "close") or not detail.cases:
+    if verdict.verdict_basis.basis in ("unmeasured", "close") or not detail.cases:
         # That no ruling would change it is no comfort where all rest on one guess.
         yield from [Point(text=str(detail.weight_shift))] if detail.weight_shift else ()
         return

@@ -7,11 +7,11 @@ from typing import Any
 from moot.brief import Brief, Option, handles
 from moot.evidence.checks import failed, holds
 from moot.panel.panel import Panel
-from moot.panel.seat import Answer, Matter
-from moot.protocols.basis import Firmness, Support, firmness
+from moot.panel.seat import Answer, SharedContext
+from moot.protocols.basis import Support, VerdictBasis, verdict_basis
 from moot.protocols.pick import tally
-from moot.protocols.pick.filing import file_ballot, file_case, file_opinion, reordered
 from moot.protocols.pick.orders import first_orders, further_judges
+from moot.protocols.pick.replies import file_ballot, file_case, file_opinion, reordered
 from moot.protocols.pick.seats import Advocate, Examiner, Judge, NewOption, Opinion
 from moot.protocols.pick.types import Ballot, Case, PickDetail, PickTerms, WentOn
 from moot.protocols.procedure import Verdict
@@ -29,24 +29,24 @@ def _advocates(brief: Brief[PickTerms]) -> list[str]:
 
 
 async def run(brief: Brief[PickTerms], panel: Panel) -> Verdict[PickDetail]:
-    matter = panel.matter(brief)
+    context = panel.context(brief)
     if not brief.terms.quick:
-        return await _argue(brief, matter, panel)
-    opinions, ballots, went_on = await _examine(brief, matter, panel)
+        return await _argue(brief, context, panel)
+    opinions, ballots, went_on = await _examine(brief, context, panel)
     if not went_on:
         proposed = (opinion.reply.new_option for opinion in opinions)
         return _count(brief, panel, (), ballots[:2], ballots[2:], proposed)
     # In order of place, and without `premise`, nothing shows which way an examiner voted.
     verified = (c for answer in opinions for c in answer.checks.values() if c.status == "verified")
     found = {(check.place, check.shown): check for check in verified}
-    matter = replace(matter, found=tuple(found[key] for key in sorted(found)))
-    verdict = await _argue(brief, matter, panel)
+    context = replace(context, found=tuple(found[key] for key in sorted(found)))
+    verdict = await _argue(brief, context, panel)
     detail = verdict.detail.model_copy(update={"examined": ballots, "went_on": went_on})
     return replace(verdict, detail=detail)
 
 
 async def _examine(
-    brief: Brief[PickTerms], matter: Matter, panel: Panel
+    brief: Brief[PickTerms], context: SharedContext, panel: Panel
 ) -> tuple[list[Answer[Opinion]], tuple[Ballot, ...], WentOn | None]:
     """Two examiners of one model in opposite orders, and why that is not enough, if it is not."""
     weights = weights_of(brief.criteria)
@@ -58,7 +58,7 @@ async def _examine(
             Examiner(
                 name=f"examiner-{n}",
                 bench=0,
-                matter=matter,
+                context=context,
                 options=brief.in_order(order),
                 criteria=brief.criteria,
             )
@@ -86,12 +86,16 @@ async def _examine(
     return answers, tuple(ballots), went_on
 
 
-async def _argue(brief: Brief[PickTerms], matter: Matter, panel: Panel) -> Verdict[PickDetail]:
+async def _argue(
+    brief: Brief[PickTerms], context: SharedContext, panel: Panel
+) -> Verdict[PickDetail]:
     names, weights = brief.names, weights_of(brief.criteria)
 
     # One advocate for each option, all at once and blind.
     advocates = [
-        Advocate(name=seat, matter=matter, options=brief.options, criteria=brief.criteria, own=own)
+        Advocate(
+            name=seat, context=context, options=brief.options, criteria=brief.criteria, own=own
+        )
         for own, seat in zip(names, _advocates(brief), strict=True)
     ]
     reports = await panel.blind(advocates)
@@ -104,7 +108,7 @@ async def _argue(brief: Brief[PickTerms], matter: Matter, panel: Panel) -> Verdi
         return Judge(
             name=f"judge-{number}",
             bench=bench,
-            matter=matter,
+            context=context,
             options=brief.in_order(order),
             criteria=brief.criteria,
             cases=reordered(cases, order),
@@ -177,7 +181,7 @@ def _count(
         reversals=tally.reversals(ballots, checks, weights, cases) if heard_all else (),
     )
     # A dissenter's evidence holds nothing up, but its doubts count.
-    firm = firmness(
+    firm = verdict_basis(
         [
             Support(b.footing, b.checks if tally.vote(b, weights) == winner else ())
             for b in (*ballots, *checks)
@@ -185,5 +189,5 @@ def _count(
     )
     if winner:
         return Verdict("winner", winner, detail, firm)
-    tips = Firmness(turns_on=firm.turns_on)
+    tips = VerdictBasis(turns_on=firm.turns_on)
     return Verdict("order-dependent" if leader else "split", None, detail, tips)

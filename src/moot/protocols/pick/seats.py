@@ -7,7 +7,7 @@ from typing import Annotated
 from moot.brief import Criterion, Option
 from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words
 from moot.panel.seat import FOR_RULING, InformedSeat
-from moot.protocols.basis import AskedFooting, Footing
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.pick.types import Case, Severity, Status
 
 
@@ -80,7 +80,7 @@ class BallotReply(Reply):
     deciding_reason: Annotated[str, Words(60, small=26)]
     decided_by: Annotated[tuple[Annotated[str, OneOf("ids")], ...], Items(0, 3), Full()] = ()
     scores: Annotated[dict[str, ScoreReply], Each("options")]
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +122,7 @@ class Opinion(Reply):
     deciding_reason: Annotated[str, Words(60, small=26)]
     evidence: Proof = ()
     scores: Annotated[dict[str, MarksReply], Each("options")]
-    footing: AskedFooting = Footing()
+    footing: AskedBasis = StatedBasis()
     new_option: Annotated[NewOption | None, Full()] = None
 
 

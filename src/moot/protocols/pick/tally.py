@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
-from moot.evidence.checks import Check, failed, holds
+from moot.evidence.checks import CheckedEvidence, failed, holds
 from moot.protocols.pick.types import Ballot, Case, Count, Reversal, Ruling, Status
 from moot.protocols.weighing import Weights, total
 
 VOTES_TO_WIN = 2
 
 
-def status(said: Status, checks: Sequence[Check], *, supported: bool) -> Status:
+def status(said: Status, checks: Sequence[CheckedEvidence], *, supported: bool) -> Status:
     """An attack stands only on evidence that passed its check and that the judge found apt."""
     if said == "fails" or failed(checks):
         return "fails"

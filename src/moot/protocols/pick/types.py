@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from moot.brief import Frozen, Option
-from moot.evidence.checks import Check
-from moot.protocols.basis import Footing
+from moot.evidence.checks import CheckedEvidence
+from moot.protocols.basis import StatedBasis
 from moot.protocols.weighing import Shift
 
 Severity = Literal["FATAL", "MAJOR", "MINOR"]
@@ -22,7 +22,7 @@ class PickTerms(Frozen):
 class Claim(Frozen):
     id: str
     text: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckedEvidence, ...] = ()
 
 
 class Attack(Claim):
@@ -70,8 +70,8 @@ class Ballot(Frozen):
     flaws: tuple[Attack, ...] = ()
     unsupported_claims: tuple[str, ...] = ()
     rests_on: dict[str, tuple[str, ...]] = {}
-    checks: tuple[Check, ...] = ()
-    footing: Footing = Footing()
+    checks: tuple[CheckedEvidence, ...] = ()
+    footing: StatedBasis = StatedBasis()
 
 
 class Count(Frozen):

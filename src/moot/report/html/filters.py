@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mean
 
-from moot.evidence.checks import Check
+from moot.evidence.checks import CheckedEvidence
 from moot.evidence.measurement import Figure
 from moot.protocols.account import Marks
 from moot.text import printable
@@ -25,7 +25,7 @@ def indented(reply: str) -> str:
         return reply
 
 
-def numbered(check: Check) -> list[tuple[int, str]]:
+def numbered(check: CheckedEvidence) -> list[tuple[int, str]]:
     lines = textwrap.dedent(check.text.expandtabs(4)).split("\n")
     return list(enumerate(lines, check.start or 1))
 
@@ -73,7 +73,7 @@ class Bar:
     high: float
 
 
-def charts(check: Check) -> list[tuple[str, list[Bar]]]:
+def charts(check: CheckedEvidence) -> list[tuple[str, list[Bar]]]:
     """One figure on several trees or, on one tree, the figures that share a unit."""
     groups: dict[str, list[tuple[str, Figure]]] = {}
     for tree in check.measured:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from moot.dossier.types import BRIEF, Dossier
-from moot.evidence.checks import Check, holds
+from moot.evidence.checks import CheckedEvidence, holds
 from moot.panel.seat import Answer
 from moot.protocols.arbitrate import ledger as ledgers
 from moot.protocols.arbitrate.ledger import Ledger
@@ -124,7 +124,12 @@ def file_defences(
 
 
 def _defended(
-    first: Statement, said: DefenceReply, given: tuple[Check, ...], expert: Expert, *, of_fact: bool
+    first: Statement,
+    said: DefenceReply,
+    given: tuple[CheckedEvidence, ...],
+    expert: Expert,
+    *,
+    of_fact: bool,
 ) -> Statement:
     move = said.move
     if move == "amend" and not said.amended_claim:  # A small model is not asked for new words.
@@ -153,7 +158,7 @@ def _defended(
     return first.model_copy(update=update)
 
 
-def _obstacle(tried: Sequence[Check], expert: Expert) -> Obstacle:
+def _obstacle(tried: Sequence[CheckedEvidence], expert: Expert) -> Obstacle:
     """For an expert that names none, because it thought its proof would pass."""
     hidden = withholds(expert.withheld)
     if any(check.path and hidden(check.path) for check in tried):

@@ -38,7 +38,7 @@ class Text(Frozen):
         return "".join(self.passages)
 
 
-class Work(Frozen):
+class ClerkTask(Frozen):
     """`finds` is the most options that the clerk may name, and 0 if they are known.
 
     `asks` is whether it words the question. `unread` is what to say if no clerk reads the `texts`.
@@ -52,9 +52,9 @@ class Work(Frozen):
     unread: tuple[Notice, ...] = ()
 
 
-def work_for(
+def clerk_task(
     brief: Brief[Any], heard: Understood, terms: Sequence[str], notes: Sequence[Text], most: int
-) -> Work:
+) -> ClerkTask:
     """`terms` are the protocol's settings that seats read, and `notes` the repository's."""
     names = Names(sorted(brief.names), subject=brief.question)
     options = sorted(brief.options, key=lambda option: fold(option.name))
@@ -82,7 +82,7 @@ def work_for(
         or any(_points(p, names) for text in shared if text not in required for p in text.passages)
         or any(cues.OPINION.search(shadow(text.whole)) for text in (*own, *required))
     )
-    return Work(
+    return ClerkTask(
         texts=tuple(text for text in (*shared, *own, *notes) if text.passages),
         needed=needed,
         document=heard.argues,
