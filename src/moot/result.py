@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal
 
 from moot.backends.types import Usage
 from moot.brief import Brief, Frozen, Notice, Option, Terms
+from moot.compare.types import Matrix
 from moot.panel.experiments import CheckResult
 from moot.panel.seat_log import SeatReport
 from moot.protocols import framing
@@ -88,6 +89,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     turns_on: str = ""
     lacks: str = ""
     checks: tuple[CheckResult, ...] = ()
+    matrix: Matrix | None = None
     flaws: tuple[Flaw, ...] = ()
     tries: tuple[EarlierRun, ...] = ()
 

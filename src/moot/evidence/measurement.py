@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from moot.brief import Frozen
-
-BASE = "the base"
-"""The tree that is no option's: the code as it is."""
+from moot.compare.types import BASE
 
 MOST_FIGURES = 12
 NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"

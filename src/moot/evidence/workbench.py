@@ -10,8 +10,9 @@ from threading import Condition, Event, Lock
 from typing import TYPE_CHECKING, Literal
 from uuid import uuid4
 
+from moot.compare.types import BASE
 from moot.errors import Stopped
-from moot.evidence.measurement import BASE, Output, Reruns, Script
+from moot.evidence.measurement import Output, Reruns, Script
 from moot.files import home
 from moot.redact.code_options import LINK, CodeOption
 from moot.redact.exhibits import withholds

@@ -14,10 +14,11 @@ from functools import cached_property
 from typing import Literal
 
 from moot.brief import Frozen, Notice
+from moot.compare.types import BASE
 from moot.errors import InputError, MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
-from moot.evidence.measurement import BASE, Output, Reruns, Script
+from moot.evidence.measurement import Output, Reruns, Script
 from moot.evidence.workbench import CHECK_LIMITS, Workbench
 from moot.panel.journal import Journal
 from moot.redact.code_options import CodeOption

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moot.backends.types import JsonSchema, Traits
+from moot.compare.types import BASE
 from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
-from moot.evidence.measurement import BASE, ends, transcript
+from moot.evidence.measurement import ends, transcript
 from moot.panel.schema import with_definitions
 from moot.panel.seat import InformedSeat, Seat, SharedContext
 from moot.text import count_tokens, one_line

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from moot.compare.types import BASE
 from moot.dossier.types import BRIEF
 from moot.errors import InputError
 from moot.evidence.checks import Absence, CheckedEvidence, Experiment, Quote
 from moot.evidence.checks.experiment import unfit
-from moot.evidence.measurement import BASE
 from moot.evidence.quote_finder import find
 from moot.protocols.account import Point
 from moot.records.clauses import Clause, Page, checksum, key

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from moot.compare.types import BASE
 from moot.evidence.checks import failed, holds
-from moot.evidence.measurement import BASE
 from moot.panel.experiments import CheckResult
 from moot.protocols.account import Account, Grounds, Point, points
 from moot.protocols.by_check.flow import Flaw, passing

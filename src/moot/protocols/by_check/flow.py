@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from moot.brief import Brief, Frozen, Option
+from moot.compare.types import BASE
 from moot.evidence.checks import CheckedEvidence, holds
-from moot.evidence.measurement import BASE
 from moot.panel.experiments import CheckResult
 from moot.panel.panel import Panel
 from moot.panel.reply import Full, Items, Proof, Reply, Words
