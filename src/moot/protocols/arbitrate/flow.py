@@ -7,6 +7,13 @@ from moot.panel.seat import Answer, Failure
 from moot.protocols.arbitrate import tally, views
 from moot.protocols.arbitrate.ledger import discounted, extended, opened
 from moot.protocols.arbitrate.proposals import consolidated, tabled
+from moot.protocols.arbitrate.replies import (
+    file_claims,
+    file_defences,
+    file_ruling,
+    file_sorting,
+    file_submission,
+)
 from moot.protocols.arbitrate.seats import Lead, Sorter, SubmissionReply, Submitter, Tester, Witness
 from moot.protocols.arbitrate.terms import contract_of
 from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms, Ruling
