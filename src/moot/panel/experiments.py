@@ -3,6 +3,7 @@
 execution               what the user allowed: `Execution`
 code-options            the options that exist as code
 check/N                 the user's own check, on each tree
+matrix                  each test of those checks, on each tree
 experiment/DIGEST       a script that was given as evidence, run again
 tried/SEAT/DIGEST       every script that a seat ran or gave, with what it printed
 """
@@ -14,7 +15,7 @@ from functools import cached_property
 from typing import Literal
 
 from moot.brief import Frozen, Notice
-from moot.compare.types import BASE
+from moot.compare.types import BASE, Matrix
 from moot.errors import InputError, MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
@@ -25,7 +26,7 @@ from moot.redact.code_options import CodeOption
 from moot.redact.secrets import mask
 from moot.text import one_line, shortened
 
-EXECUTION, CODE_OPTIONS = "execution", "code-options"
+EXECUTION, CODE_OPTIONS, MATRIX = "execution", "code-options", "matrix"
 _NOT_RUN = (126, 127)
 
 
@@ -123,6 +124,10 @@ class Experiments:
         """Those that have run."""
         keys = (f"check/{number + 1}" for number in range(len(self.execution.checks)))
         return tuple(CheckResult(**self._journal[key]) for key in keys if key in self._journal)
+
+    @property
+    def matrix(self) -> Matrix | None:
+        return Matrix.model_validate(self._journal[MATRIX]) if MATRIX in self._journal else None
 
     def trial(self, seat: str, withheld: Sequence[str], script: Script, runs: int) -> Reruns | None:
         """None if the run may not execute it. Citing the user's check runs nothing."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypeVar
 
 from moot.brief import Frozen
+from moot.compare.types import Matrix
 from moot.dossier.types import Dossier
 from moot.evidence.checks import CheckedEvidence, Evidence
 from moot.panel.experiments import CheckResult
@@ -23,8 +24,8 @@ class SharedContext:
     """The part of a prompt that comes first, and is the same for all seats that have it.
 
     `quotable` is the brief's words, options included, for checking a quote from it. `code` has the
-    options that exist as code, `checks` what the asker's own checks gave, and `found` the verified
-    evidence of an earlier round.
+    options that exist as code, those that are out too. `checks` and `matrix` are what the asker's
+    own checks gave, and `found` is the verified evidence of an earlier round.
     """
 
     question: str
@@ -35,6 +36,7 @@ class SharedContext:
     withheld: tuple[str, ...] = ()
     code: tuple[CodeOption, ...] = ()
     checks: tuple[CheckResult, ...] = ()
+    matrix: Matrix | None = None
     found: tuple[CheckedEvidence, ...] = ()
 
     def without(self, globs: Sequence[str]) -> "SharedContext":
