@@ -13,7 +13,8 @@ Status = Literal["passed", "failed", "skipped", "dropped", "inapplicable", "flak
 class Row(Frozen):
     """One version of one test. `by` is the tree whose version it is, and `check` counts from 0.
 
-    `messages` says why, for a tree on which it did not pass.
+    `messages` says why, for a tree on which it did not pass. `moved_from` is the ID that the
+    base has for it, if that is another.
     """
 
     id: str
@@ -21,6 +22,7 @@ class Row(Frozen):
     results: dict[str, Status]
     messages: dict[str, str] = {}
     check: int = 0
+    moved_from: str = ""
 
     @property
     def differs(self) -> bool:
@@ -31,7 +33,8 @@ class Matrix(Frozen):
     """`groups` holds every candidate once, beside those that behave alike, the best first.
 
     `winner` is the one that the tests alone name. `reasons` has a sentence for each candidate.
-    With `all_fail`, the rules would put every candidate out, so none is.
+    With `all_fail`, the rules would put every candidate out, so none is. `red` has, for each
+    candidate, the tests that it does not pass though nothing follows from that: no tree does.
     """
 
     tests: tuple[Row, ...] = ()
@@ -40,3 +43,4 @@ class Matrix(Frozen):
     winner: str | None = None
     reasons: dict[str, str] = {}
     all_fail: bool = False
+    red: dict[str, tuple[str, ...]] = {}
