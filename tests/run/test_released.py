@@ -10,7 +10,7 @@ from moot.files import home
 from moot.protocols.registry import NAMES
 from moot.settings import load_settings
 from moot.testing import Scripted, prefers
-from tests.support import arbitrate, command, consult, council, debate
+from tests.support import arbitrate, command, consult, council, debate, shop
 from tests.support.relay import hosted
 
 MODELS = {
@@ -85,3 +85,106 @@ def test_settings_and_trust_are_read(released):
     settings = load_settings(released.project)
     assert (settings.model, settings.budget, settings.slots) == ("relay", 2.5, 2)
     assert settings.exclude == ("*.min.js", "vendor/")
+
+
+# What 583ad2c stored about candidates, checks and experiments.
+VERDICTS = {
+    "quick-branches": ("winner", "ana/plain", "measured"),
+    "checked-patch": ("winner", "ana/plain", "measured"),
+    "full-branches": ("winner", "ana/plain", "unmeasured"),
+    "decided-by-check": ("winner", "ana/plain", "measured"),
+    "all-fail": ("winner", "ana/plain", "quoted"),
+    "debate-branches": ("judged", "ana/plain", "quoted"),
+    "consult-branches": ("divergence", None, None),
+    "experiment": ("winner", "Table", "quoted"),
+    "clerk": ("winner", "Table", "quoted"),
+}
+SHOWN = {
+    "quick-branches": ["bo/indexed", "total: 0", "IndexError"],
+    "checked-patch": ["listed.patch", "python3 check.py", "total: 0"],
+    "decided-by-check": ["python3 check.py", "IndexError", "Nothing tests a negative price."],
+    "all-fail": ["assert 0", "AssertionError"],
+    "experiment": ["row: 96 B"],
+}
+
+
+def files_of(run):
+    return {path.name: path.read_bytes() for path in (home() / "runs" / run).glob("*.json*")}
+
+
+@pytest.mark.parametrize("name", VERDICTS)
+def test_a_finished_run_with_candidates_keeps_its_verdict(released_shop, name, tmp_path):
+    run = released_shop.finished[name]
+    before = files_of(run)
+    result = moot.verify(run)
+    assert (result.outcome, result.winner, result.basis) == VERDICTS[name]
+    stored = json.loads(before["result.json"]) | {"record": None}
+    assert holds_all(command.moot("show", run, "--json").json | {"record": None}, stored)
+    for form in (["--full"], ["--markdown", "--full"], ["--html", "-"]):
+        shown = " ".join(command.moot("show", run, *form).out.split())
+        wanted = [*SHOWN.get(name, ()), *(option.name for option in result.options)]
+        assert [words for words in wanted if words not in shown] == []
+    (tmp_path / "again.moot.json").write_text(moot.export(run))
+    assert moot.verify(tmp_path / "again.moot.json").winner == result.winner
+    assert files_of(run) == before
+
+
+@pytest.mark.sandbox
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("quick-branches", "checked-patch", "full-branches", "debate-branches"),
+        *("decided-by-check", "before-check", "experiment", "clerk", "seats-failed"),
+    ],
+)
+def test_a_half_finished_run_with_candidates_resumes(released_shop, name):
+    run = released_shop.unfinished[name]
+    before = moot.show(run)
+    model = Scripted({"*": shop.any_seat})
+    result = hosted(run, model)
+    assert result.status == "finished"
+    assert {option.name for option in result.options} == {o.name for o in before.options}
+    asked = {request.seat for request in model.requests}
+    again = asked & {seat.seat for seat in before.seats if seat.status == "done"}
+    said = " ".join(notice.message for notice in result.warnings if notice.code == "asked-again")
+    assert [seat for seat in again if seat not in said] == []
+    if name in ("experiment", "clerk"):
+        assert asked >= {"examiner-2"} and not again
+    if name in ("decided-by-check", "before-check"):
+        assert (result.winner, result.basis) == ("ana/plain", "measured")
+    assert moot.verify(run).outcome == result.outcome
+
+
+@pytest.mark.sandbox
+def test_a_bundle_with_candidates_verifies_and_runs_again(released_shop):
+    assert moot.verify(released_shop.bundle).winner == "ana/plain"
+    assert "listed.patch" in command.moot("show", released_shop.bundle).out
+    again = command.moot("verify", released_shop.bundle, "--rerun")
+    assert (again.code, "What is the total of nothing?" in again.out) == (0, True)
+
+
+@pytest.mark.sandbox
+def test_the_premise_of_its_record_runs(released_shop):
+    assert command.moot("adr", "check", "--run").code == 0
+    (released_shop.project / "store.py").write_text(shop.FILES["store.py"] + "ROW_BYTES *= 10\n")
+    stale = command.moot("adr", "check", "--run")
+    assert (stale.code, "960 B" in stale.out) == (1, True)
+
+
+@pytest.mark.sandbox
+@pytest.mark.parametrize("parent", ["record", "run", "bundle"])
+def test_a_choice_between_branches_reopens(released_shop, parent):
+    name = {
+        "record": released_shop.records["quick-branches"],
+        "run": released_shop.finished["decided-by-check"],
+        "bundle": released_shop.bundle,
+    }[parent]
+    result = moot.reopen(name, model=Scripted({"*": shop.any_seat}))
+    assert result.status == "finished" and result.reopened
+    assert {option.name for option in result.options} >= {"ana/plain", "bo/indexed"}
+
+
+def test_its_runs_count_as_earlier_tries(released_shop):
+    result = shop.quick(released_shop.project, shop.examiners(), force=True)
+    earlier = {released_shop.finished[name] for name in ("experiment", "clerk")}
+    assert {one.run for one in result.tries} == earlier
