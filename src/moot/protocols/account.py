@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from moot.brief import Criterion, Frozen, Language
+from moot.compare.types import Status
 from moot.evidence.checks import CheckedEvidence
 
 Tone = Literal["plain", "good", "bad", "doubt"]
@@ -85,7 +86,61 @@ class Measurements(Frozen):
         return Table(columns=("", *(self.trees if self.trees[1:] else ("result",))), rows=rows)
 
 
-Block = Points | Prose | Table | Marks | Voices | Measurements
+class Entrant(Frozen):
+    """Candidates of which one sentence is true. `sizes` has each one's lines added and removed."""
+
+    sizes: dict[str, str]
+    label: str
+    tone: Tone
+    text: str
+
+
+class Standings(Frozen):
+    """For each column of the grid, by its letter, the candidates in it."""
+
+    groups: dict[str, tuple[Entrant, ...]]
+    lettered: bool
+
+
+class Cell(Frozen):
+    """`messages` maps a message to the trees that gave it. With no `status`, it was not run."""
+
+    status: Status | None
+    messages: dict[str, tuple[str, ...]] = {}
+
+
+class GridRow(Frozen):
+    """`alike` are further tests with the same results, which get no row of their own."""
+
+    test: str
+    by: str
+    cells: tuple[Cell, ...]
+    alike: tuple[str, ...] = ()
+
+
+class Grid(Frozen):
+    """`columns` are the base, then trees with the same results. `more` tests found no room."""
+
+    columns: dict[str, tuple[str, ...]]
+    rows: tuple[GridRow, ...]
+    more: tuple[str, ...] = ()
+    folded: bool = False
+
+
+class Diff(Frozen):
+    """`files` maps a path to its hunks."""
+
+    title: str
+    files: dict[str, str]
+    note: str = ""
+    is_open: bool = False
+
+
+class Diffs(Frozen):
+    diffs: tuple[Diff, ...]
+
+
+Block = Points | Prose | Table | Marks | Voices | Measurements | Standings | Grid | Diffs
 
 
 class Section(Frozen):

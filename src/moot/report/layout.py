@@ -9,21 +9,27 @@ from moot.dossier.types import BRIEF
 from moot.evidence.checks import CheckedEvidence, failed
 from moot.protocols.account import (
     Block,
+    Diffs,
+    Grid,
+    GridRow,
     Marks,
     Measurements,
     Point,
     Points,
     Prose,
+    Standings,
     Table,
     Tone,
     Voices,
 )
-from moot.text import one_line, printable, shortened
+from moot.report.grid import SIGNS, gist, headings, legend, whose
+from moot.text import one_line, plural, printable, shortened
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with a Rich style. Text is never read as markup."""
 
 STYLES: dict[Tone, str] = {"plain": "bold", "good": "green", "bad": "red", "doubt": "yellow"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,12 @@ class Layout:
                 yield from self._marks(block)
             case Measurements():
                 yield from self._measurements(block)
+            case Standings():
+                yield from self._standings(block)
+            case Grid():
+                yield from self._grid(block)
+            case Diffs():
+                yield from self._diffs(block)
             case Voices():
                 for voice in block.voices:
                     yield from self.wrapped(f"{voice.speaker}: {voice.stance}", "bold", "  ")
@@ -123,6 +135,65 @@ class Layout:
                 yield from self.wrapped(result, "cyan", "    ", mark=name.ljust(widest))
             for line in printable(check.shown).expandtabs(4).split("\n") if self.every else ():
                 yield [("    │ ", "dim"), (line, "")]
+
+    def _standings(self, block: Standings) -> Iterator[Line]:
+        for letter, entrants in block.groups.items():
+            for entrant in entrants:
+                names = ", ".join(f"{name} {size}".strip() for name, size in entrant.sizes.items())
+                label = entrant.label and f"[{entrant.label}] "
+                mark = f"{letter} " if block.lettered else "- "
+                first, *rest = self.wrapped(label + names, "bold", "  ", mark)
+                before, found, after = first[0][0].partition(label or mark)
+                yield [(before, "bold"), (found, STYLES[entrant.tone]), (after, "bold")]
+                yield from rest
+                yield from self.wrapped(entrant.text, indent="    ")
+
+    def _grid(self, grid: Grid) -> Iterator[Line]:
+        """The signs come first, so that a test's name has the rest of the line, and may wrap."""
+        heads = headings(grid.columns)
+        gap = " " * (1 if heads[12:] else 2)
+        margin = "  " + "".join(head + gap for head in heads)
+        if len(margin) > self.width - 24:
+            gap, margin = "", f"  {''.join(heads)} "
+        beside = Layout(max(self.width - len(margin), 12), 0)
+        yield [(margin.rstrip(), "dim")]
+        for row in grid.rows:
+            signs: Line = [("  ", "")]
+            for head, cell in zip(heads, row.cells, strict=True):
+                sign, tone, _ = SIGNS[cell.status]
+                signs += [(sign.center(len(head)), "dim" if tone == "plain" else STYLES[tone])]
+                signs += [(gap, "")]
+            first, *rest = beside.wrapped(f"{row.test} {whose(row)}") or [[]]
+            yield [*signs, ("" if gap else " ", ""), *first]
+            if row.alike:
+                rest += beside.wrapped(f"and {len(row.alike):,} more like it", "dim")
+            yield from ([(" " * len(margin), ""), *line] for line in rest)
+            yield from self._messages(row, heads)
+        if grid.more:
+            yield from self.wrapped(f"And {plural(len(grid.more), 'more test')}.", "dim", "  ")
+        yield from Layout(self.width, 0).wrapped(legend(grid), "dim", "  ")
+
+    def _messages(self, row: GridRow, heads: Sequence[str]) -> Iterator[Line]:
+        """A line for each way in which candidates fail. The base's matters only if it is alone."""
+        failures: dict[str, list[str]] = {}
+        for head, cell in zip(heads, row.cells, strict=True):
+            if cell.messages and cell.status != "inapplicable":
+                failures.setdefault(gist(next(iter(cell.messages))), []).append(head)
+        said = [(text, at) for text, at in failures.items() if at != heads[:1]]
+        for text, at in (said or list(failures.items()))[: None if self.every else 2]:
+            line = f"{', '.join(at)}: {text}"
+            yield from Layout(self.width, 0, None if self.every else 1).wrapped(
+                line, "dim", " " * 6
+            )
+
+    def _diffs(self, block: Diffs) -> Iterator[Line]:
+        for diff in block.diffs:
+            yield from self.wrapped(diff.title, "bold", "  ")
+            yield from self.wrapped(diff.note, "dim", "  ")
+            for path, hunks in diff.files.items():
+                yield from self.wrapped(path, "underline", "    ")
+                for line in printable(hunks).expandtabs(4).split("\n"):
+                    yield [(f"    {line}", _DIFF_STYLES.get(line[:1], ""))]
 
     def _marks(self, marks: Marks) -> Iterator[Line]:
         names = [criterion.name for criterion in marks.criteria]

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from moot.compare.types import Matrix
 from moot.protocols.account import Section
 from moot.report import facts
+from moot.report.candidates import Field
 from moot.report.layout import STYLES, Layout, Line
 from moot.report.relay import host_duties
 from moot.result import AnyResult
 
-WIDTH, HEIGHT = 100, 56
+WIDTH, HEIGHT, ROWS = 100, 56, 12
 _LEAST_WIDTH, _LEAST_HEIGHT = 40, 36
 
 
@@ -33,7 +35,7 @@ def report(
     result: AnyResult, *, width: int = WIDTH, height: int = HEIGHT, full: bool = False
 ) -> list[Line]:
     """Quoted code, then the ends of long points, give way until the report fits the height."""
-    width = max(_LEAST_WIDTH, min(width - 1, 120) if width != WIDTH else width)
+    width = _usable(width)
     if result.waiting:
         return [[(line, "")] for line in host_duties(result).split("\n")]
     if result.status == "planned":
@@ -45,6 +47,18 @@ def report(
         if len(lines) <= max(height - 2, _LEAST_HEIGHT):
             break
     return lines
+
+
+def matrix_lines(matrix: Matrix, width: int = WIDTH) -> list[Line]:
+    """The standings and the tests that differ, for a run that has yet to pay a seat."""
+    field = Field(matrix)
+    layout = Layout(_usable(width), 0)
+    sections = (*field.standings(), *field.grids(ROWS))
+    return [line for s in sections if s.summary for line in _section(field.shortened(s), layout)]
+
+
+def _usable(width: int) -> int:
+    return max(_LEAST_WIDTH, min(width - 1, 120) if width != WIDTH else width)
 
 
 def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]:
