@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from os.path import commonprefix
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -23,9 +22,11 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     if not names[1:] or max(map(len, names)) <= _LONG_NAME:
         return {}
     parts = [re.split(r"(?<=[/\\])", name) for name in names]
-    start = min(len(commonprefix(parts)), min(map(len, parts)) - 1)
-    end = min(len(commonprefix([p[::-1] for p in parts])), min(map(len, parts)) - start - 1)
-    kept = ("".join(p[start : len(p) - end]).rstrip("/\\") for p in parts)
+    for end in (0, -1):
+        while all(part[1:] and part[end] == parts[0][end] for part in parts):
+            for part in parts:
+                del part[end]
+    kept = ("".join(part).rstrip("/\\") for part in parts)
     return {name: short for name, short in zip(names, kept, strict=True) if short != name}
 
 
