@@ -22,7 +22,6 @@ with atheris.instrument_imports(include=["moot"]):
     from moot.evidence.checks import Offer
     from moot.evidence.quote_finder import locate
     from moot.intake.item import sealed_item
-    from moot.intake.names import Names
     from moot.intake.seal import Seal
     from moot.intake.understand import understand, with_brief
     from moot.intake.user_input import UserInput
@@ -30,6 +29,7 @@ with atheris.instrument_imports(include=["moot"]):
     from moot.panel.reply import Form
     from moot.protocols.debate.seats import Advocate
     from moot.records.reader import parse_record
+    from moot.redact.leanings.names import Names
     from moot.text import decode
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="moot-fuzz-")

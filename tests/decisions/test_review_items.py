@@ -5,8 +5,8 @@ import pytest
 from moot.brief import Option
 from moot.decisions.review_items import parse_review
 from moot.intake.item import sealed_item
-from moot.intake.names import Names
 from moot.intake.seal import Seal
+from moot.redact.leanings.names import Names
 from moot.text import decode
 
 HEAD = "1. **[orchestrator:decision]** Where does the retry limit live?"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.intake.prose import language_of, sentences
 from moot.intake.question import parse_question
+from moot.redact.leanings.prose import language_of, sentences
 
 # The question as typed, then its options.
 CHOICES = """

@@ -12,9 +12,9 @@ from moot.decisions.accept import is_record
 from moot.decisions.parents import Parent, of_record, of_run
 from moot.decisions.recording import REVIEW_ITEM
 from moot.errors import InputError
-from moot.intake.names import Names
 from moot.intake.user_input import UserInput
 from moot.records.folder import on_disk, project_root, resolve
+from moot.redact.leanings.names import Names
 from moot.redact.secrets import mask
 from moot.redact.types import EXHIBIT
 from moot.result import AnyResult

@@ -8,8 +8,8 @@ from typing import Literal
 from moot.brief import Frozen, Option
 from moot.intake.options import split_option
 from moot.intake.pasted import labelled, parse_pasted
-from moot.intake.prose import tidy, unbulleted
 from moot.records.outline import Block, Section, outline
+from moot.redact.leanings.prose import tidy, unbulleted
 
 _TAG = re.compile(
     r"[*_]{0,2}(`?)\\?\[ ?orchestrator ?: ?(user[-_ ])?decision ?\\?\]\1(?:\*\*|__)?:?", re.I

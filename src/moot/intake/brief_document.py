@@ -12,12 +12,12 @@ from textwrap import dedent
 from moot.brief import Option
 from moot.intake.options import split_option
 from moot.intake.pasted import labelled, parse_pasted, without_struck
-from moot.intake.prose import passages, sentences, tidy, unbulleted, words
 from moot.intake.user_input import Draft
 from moot.records.outline import Block, Outline, Section, outline
 from moot.records.reader import Record, parse_record, section_for, title_section
 from moot.records.stamp import lines_before_stamp
 from moot.records.vocabulary import role_of
+from moot.redact.leanings.prose import passages, sentences, tidy, unbulleted, words
 
 _ROLES = {
     "question": r"(?:the )?question|decision (?:to make|needed|required)|pregunta",

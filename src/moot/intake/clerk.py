@@ -9,14 +9,14 @@ from typing import Annotated, Any
 
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Option
 from moot.dossier.types import Excerpt
-from moot.intake import cues
 from moot.intake.clerk_task import ClerkTask
-from moot.intake.leaning import Cut
-from moot.intake.names import Names
-from moot.intake.prose import unbulleted, words
 from moot.intake.seal import without
 from moot.panel.reply import Ask, Items, Reply, Words
 from moot.panel.seat import Seat
+from moot.redact.leanings import cues
+from moot.redact.leanings.finder import Cut
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import unbulleted, words
 from moot.text import fold, one_line
 
 _NUMBERS = re.compile(r"\[?(\d{1,6})\]?(?: ?[-–] ?\[?(\d{1,6})\]?)?")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Notice
-from moot.intake import cues
 from moot.intake.balance import lopsided
-from moot.intake.names import Names
-from moot.intake.prose import passages, shadow, words
 from moot.intake.user_input import Understood
+from moot.redact.leanings import cues
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import passages, shadow, words
 from moot.text import fold, one_line, shortened
 
 # More words than this are prose, whatever they say.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from moot.intake.prose import sentences, unbulleted, words
+from moot.redact.leanings.prose import sentences, unbulleted, words
 from moot.text import one_line
 
 FORM = frozenset(

@@ -3,8 +3,8 @@
 import re
 
 from moot.brief import Notice
-from moot.intake.prose import shadow
 from moot.intake.user_input import Understood
+from moot.redact.leanings.prose import shadow
 
 _COSTLY = re.compile(
     r"\b(?:schemas?|models?|apis?|contracts?|public|modules?|packages?|dependenc\w+|librar\w+|auth\w*"

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from moot.brief import Option
 from moot.errors import InputError
-from moot.intake import cues
-from moot.intake.leaning import Finder
-from moot.intake.names import Names
 from moot.intake.pasted import labelled
-from moot.intake.prose import ATOM, sentences, shadow, tidy
 from moot.intake.seal import Seal, without
+from moot.redact.leanings import cues
+from moot.redact.leanings.finder import Finder
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import ATOM, sentences, shadow, tidy
 from moot.text import one_line
 
 LONGEST_NAME = 120

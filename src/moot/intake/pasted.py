@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from moot.intake.prose import FENCE, sentences, shadow, unbulleted
+from moot.redact.leanings.prose import FENCE, sentences, shadow, unbulleted
 
 _SIGN = r"(?:[⭐🌟★✓✔✅☑👉🏆❯→]|\[[ xX]\])"
 _ITEM = re.compile(

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 
 from moot.brief import STOCK_QUESTION, Language
-from moot.intake import cues, grammar
+from moot.intake import grammar
 from moot.intake.faithful import FORM
 from moot.intake.lists import first_separator, items_of, list_start, trimmed
-from moot.intake.names import Names
-from moot.intake.prose import (
+from moot.redact.leanings import cues
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import (
     ATOM,
     capital,
     language_of,

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from moot.intake import cues
-from moot.intake.leaning import Cut, Finder
-from moot.intake.names import Names
-from moot.intake.prose import capital, shadow, unbulleted
+from moot.redact.leanings import cues
+from moot.redact.leanings.finder import Cut, Finder
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import capital, shadow, unbulleted
 from moot.text import one_line
 
 

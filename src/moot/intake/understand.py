@@ -14,13 +14,13 @@ from moot.errors import InputError
 from moot.intake import limits
 from moot.intake.brief_file import read_brief
 from moot.intake.faithful import unaccounted
-from moot.intake.names import Names
 from moot.intake.options import bare_name, sealed_options, split_option, unlabelled
 from moot.intake.pasted import parse_pasted
-from moot.intake.prose import language_of, sentences, tidy
 from moot.intake.question import parse_question, put_forward
 from moot.intake.seal import Seal
 from moot.intake.user_input import Draft, Understood, UserInput
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import language_of, sentences, tidy
 from moot.text import fold, listing, one_line
 
 _FREE_LEANING = ("council", "arbitrate")

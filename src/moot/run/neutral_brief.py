@@ -8,11 +8,11 @@ from typing import Any
 from moot.brief import Brief, Option
 from moot.intake.balance import base_order
 from moot.intake.item import sealed_item
-from moot.intake.names import Names
 from moot.intake.seal import Seal
 from moot.intake.understand import understand, with_brief
 from moot.intake.user_input import Understood, UserInput
 from moot.protocols.procedure import Procedure
+from moot.redact.leanings.names import Names
 from moot.redact.secrets import mask
 from moot.run.repo_root import pinned
 from moot.run.store import Sealed

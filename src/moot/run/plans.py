@@ -11,13 +11,13 @@ from moot.brief import Brief, Notice
 from moot.dossier.index import COMMENT
 from moot.dossier.types import Dossier
 from moot.errors import InputError
-from moot.intake import cues
 from moot.intake.clerk_task import Text, doubts, not_blind
-from moot.intake.leaning import Cut, Finder
-from moot.intake.names import Names
-from moot.intake.prose import FENCE, shadow, words
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
+from moot.redact.leanings import cues
+from moot.redact.leanings.finder import Cut, Finder
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import FENCE, shadow, words
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.redact.untracked import is_code_or_record

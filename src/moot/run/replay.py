@@ -14,7 +14,6 @@ from moot.evidence.workbench import Workbench
 from moot.files import drop_drafts, inside, write_text
 from moot.intake.balance import lopsided
 from moot.intake.clerk import Changes
-from moot.intake.names import Names
 from moot.panel.experiments import Experiments
 from moot.panel.journalled_source import JournalledSource
 from moot.panel.limits import total
@@ -24,6 +23,7 @@ from moot.protocols.by_check import flow as by_check
 from moot.protocols.comparison import compare
 from moot.protocols.procedure import Verdict
 from moot.protocols.registry import procedure
+from moot.redact.leanings.names import Names
 from moot.redact.snapshot import Snapshot
 from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from moot.intake import cues
-from moot.intake.names import OPTION, Names
-from moot.intake.prose import sentence_spans, shadow, unbulleted
+from moot.redact.leanings import cues
+from moot.redact.leanings.names import OPTION, Names
+from moot.redact.leanings.prose import sentence_spans, shadow, unbulleted
 
 # No one states a preference in a longer clause, and the bound keeps the patterns linear.
 LONGEST_CLAUSE = 400

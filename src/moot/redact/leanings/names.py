@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from moot.intake.prose import sentences, shadow, words
+from moot.redact.leanings.prose import sentences, shadow, words
 
 OPTION = "§"
 """What stands for an option in the text that the patterns of `cues` read."""

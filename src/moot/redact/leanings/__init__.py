@@ -1,0 +1,1 @@
+"""Finding where a text prefers an option."""
