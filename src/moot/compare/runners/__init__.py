@@ -1,0 +1,46 @@
+"""A result for each test, from a command that is not changed.
+
+Every runner is instrumented at once, so nothing is guessed from the command's text.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from moot.compare.runners import events
+from moot.compare.runners.likely import likely_command
+from moot.compare.runners.results import Results, Written, plain
+from moot.compare.runners.types import Report
+
+__all__ = ["instrument", "likely_command", "read"]
+
+
+def instrument(
+    variables: Mapping[str, str],
+    side: Path,
+    side_inside: str | Path,
+    root_inside: str | Path,
+    only: Mapping[str, str] | None = None,
+) -> dict[str, str]:
+    """Puts the reporters in `side`, and returns the environment under which a command uses them.
+
+    `only` maps IDs to files. At least those tests run, if the tree has them.
+    """
+    shutil.copytree(Path(__file__).parent / "injected", side, dirs_exist_ok=True)
+    shutil.rmtree(side / "reports", ignore_errors=True)
+    (side / "reports").mkdir()
+    narrowed = only if only and all(only.values()) else None
+    (side / "run.json").write_text(json.dumps({"root": str(root_inside), "only": narrowed}))
+    changed = {**variables, "MOOT_TEST_RUNNER": ""}
+    for name, (value, separator) in events.variables(str(side_inside)).items():
+        changed[name] = separator.join(filter(None, [value, changed.get(name)]))
+    return changed
+
+
+def read(side: Path, root_inside: str | Path, output: str, written: Written) -> Report:
+    """`written` gives the files with a suffix that the command made or changed."""
+    results = Results(side, str(root_inside), plain(output), written)
+    events.read(results)
+    runners = tuple(dict.fromkeys(results.runners))
+    return Report(runners, results.tests, results.errors, results.complete)
