@@ -43,6 +43,8 @@ def likely_command(root: Path) -> str | None:
         texts = (path.read_bytes() for path in root.glob(pattern) if path.is_file())
         if any(re.search(sign.encode(), text, re.MULTILINE) for text in texts):
             first = command.split()[0]
-            ways = (way for name, file, way in _LAUNCHERS if name == first and (root / file).exists())
+            ways = (
+                way for name, file, way in _LAUNCHERS if name == first and (root / file).exists()
+            )
             return command.replace(first, next(ways, first), 1)
     return None

@@ -40,7 +40,9 @@ class Log:
         self.encode = json.JSONEncoder(ensure_ascii=False).encode
         self.write("start", runner)
 
-    def write(self, kind: str, name: str = "", file: str = "", message: str = "", amends: bool = False) -> None:
+    def write(
+        self, kind: str, name: str = "", file: str = "", message: str = "", amends: bool = False
+    ) -> None:
         event = {"kind": kind, "name": name, "file": file, "message": message[:4000]}
         self.file.write(self.encode({**event, "amends": amends}).encode(errors="replace") + b"\n")
 

@@ -98,7 +98,9 @@ class Reporter:
         if status == "rerun":
             self.outcomes.pop(name, None)
             return
-        subtest = hasattr(report, "sub_test_description") or hasattr(report, "_sub_test_description")
+        subtest = hasattr(report, "sub_test_description") or hasattr(
+            report, "_sub_test_description"
+        )
         if subtest:
             label = report.head_line.partition(" ")[2]
             self.log.write(status, f"{name} {label}", file, explain(report))
