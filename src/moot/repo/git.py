@@ -4,17 +4,18 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from moot.brief import Notice
 from moot.errors import InputError, MootError
-from moot.text import plural
+from moot.text import one_line, plural, shortened
 
 TIMEOUT = 120
 HISTORY = 2_000
+READ_BLOBS = ("cat-file", "--batch=%(objectsize)")
 LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})"
 )
@@ -30,9 +31,22 @@ _SAFE = (
     *("-c", "log.follow=false"),
 )
 # An empty list of protocols stops a lazy fetch on a git too old to know GIT_NO_LAZY_FETCH.
-_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+_ENVIRONMENT = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
 # The others, set inside a hook for example, would point git at another repository.
 _INHERITED = ("GIT_CONFIG_", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+
+
+class GitFailed(MootError):
+    """`reason` is git's own, on one line."""
+
+    def __init__(self, reason: str, printed: bytes = b"") -> None:
+        super().__init__(f"Git failed: {reason}. Mend that, and try again.", code="git")
+        self.reason, self.printed = reason, printed
 
 
 class Entry(NamedTuple):
@@ -43,35 +57,65 @@ class Entry(NamedTuple):
     size: int | None
 
 
+class Worktree(NamedTuple):
+    """`branch` is a full name, such as refs/heads/main."""
+
+    commit: str
+    branch: str | None
+
+
 def _program() -> str | None:
     found = shutil.which("git")
     # A relative result comes from the current folder, which may be the repository.
     return found if found and Path(found).is_absolute() else None
 
 
-def run(root: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
-    """What git printed. None if it failed or is not installed."""
-    program = _program()
-    if program is None:
-        return None
+def call(
+    folder: Path, *arguments: str, feed: bytes = b"", variables: Mapping[str, str] | None = None
+) -> bytes:
+    """What git printed. With `variables`, none of the user's own for git is passed on."""
+    if (program := _program()) is None:
+        raise GitFailed(f"git {_not_found()}")
+    inherited = _INHERITED if variables is None else ()
     kept = {
-        k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)
+        k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(inherited)
     }
     try:
         done = subprocess.run(
-            [program, *_SAFE, "-C", str(root), *arguments],
+            [program, *_SAFE, "-C", str(folder), *arguments],
             input=feed,
             capture_output=True,
-            env=kept | _ENVIRONMENT,
+            env={**kept, **_ENVIRONMENT, **(variables or {})},
             timeout=TIMEOUT,
         )
     except subprocess.TimeoutExpired as error:
         raise MootError(
-            f"git {arguments[0]} took over {TIMEOUT} s in {root}. Give --repo a smaller folder."
+            f"git {arguments[0]} took over {TIMEOUT} s in {folder}. Give --repo a smaller folder."
         ) from error
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        raise GitFailed(str(error)) from error
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").splitlines()
+        reasons = [s.partition(": ")[2] for s in said if s.startswith(("error: ", "fatal: "))]
+        raise GitFailed(shortened(one_line((reasons or said or [""])[0]), 200), done.stdout)
+    return done.stdout
+
+
+def run(root: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
+    """What git printed. None if it failed or is not installed."""
+    try:
+        return call(root, *arguments, feed=feed)
+    except GitFailed:
         return None
-    return done.stdout if done.returncode == 0 else None
+
+
+def fields(out: bytes) -> list[str]:
+    """The rows of what git prints under -z."""
+    return os.fsdecode(out).split("\0")[:-1]
+
+
+def joined(rows: Iterable[str], end: str = "\0") -> bytes:
+    return os.fsencode("".join(row + end for row in rows))
 
 
 def line(root: Path, *arguments: str) -> str | None:
@@ -85,6 +129,16 @@ def repository_root(start: Path) -> Path:
     if top and start.resolve().is_relative_to(Path(top).resolve()) and Path(top, ".git").exists():
         return Path(top)
     return start
+
+
+def worktrees(root: Path) -> dict[Path, Worktree]:
+    """Every registered checkout by its top folder, which may be gone. The first one leads."""
+    found = {}
+    for block in (line(root, "worktree", "list", "--porcelain") or "").split("\n\n"):
+        facts = dict(row.partition(" ")[::2] for row in block.split("\n"))
+        if "HEAD" in facts:
+            found[Path(facts["worktree"]).resolve()] = Worktree(facts["HEAD"], facts.get("branch"))
+    return found
 
 
 def commit_of(root: Path, name: str) -> str | None:
@@ -165,8 +219,12 @@ def _incomplete(root: Path, commit: str, what: str) -> InputError:
 
 def blobs(root: Path, names: Sequence[str]) -> dict[str, bytes]:
     """The contents of those objects that the repository holds, by ID or as `commit:path`."""
-    feed = os.fsencode("".join(f"{name}\n" for name in names))
-    out = (run(root, "cat-file", "--batch=%(objectsize)", feed=feed) if names else None) or b""
+    out = run(root, *READ_BLOBS, feed=joined(names, "\n")) if names else None
+    return split_blobs(out or b"", names)
+
+
+def split_blobs(out: bytes, names: Sequence[str]) -> dict[str, bytes]:
+    """Takes apart what `READ_BLOBS` printed."""
     found, at = {}, 0
     for name in names if out else ():
         end = out.index(b"\n", at)
