@@ -7,7 +7,7 @@ from unittest import mock
 
 import moot
 from bench.figures import table
-from moot.backends import chat_format
+from moot.backends.formats import chat as chat_format
 from moot.errors import MootError
 
 COLUMNS = ("Cache", "Requests", "Prompt tokens", "From the cache", "Written", "Seconds")
@@ -18,7 +18,7 @@ def _run(model: str, *, cache: bool) -> tuple[float, list[object]]:
     """The server starts cold, and decodes greedily so that both runs write about as much."""
     write = chat_format.write
 
-    def fixed(*arguments: Any) -> chat_format.Body:
+    def fixed(*arguments: Any) -> dict[str, Any]:
         return write(*arguments) | {"cache_prompt": cache, "temperature": 0}
 
     start = time.monotonic()

@@ -71,7 +71,7 @@ import pathlib, sys
 from moot.backends.connect import connect
 for spec, url in [("local", None), ("openai:x", None), ("x", "http://127.0.0.1/v1")]:
     connect(spec, base_url=url, home=pathlib.Path("home"), say=print).expected()
-heavy = {"pydantic_ai", "httpx2", "numpy", "xllamacpp", "huggingface_hub"}
+heavy = {"genai_prices", "httpx2", "numpy", "xllamacpp", "huggingface_hub"}
 print(sorted(heavy & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=tmp_path)

@@ -107,3 +107,38 @@ def test_a_malformed_call_is_paid_for(serve):
     response = serve("google", Status(200, body=body)).ask(tools=True)
     assert (response.text, response.usage.input_tokens) == ("", 9000)
     assert response.usage.cost > 0
+
+
+def test_reasoning_that_is_no_longer_taken_is_left_out(serve):
+    def respond(asked):
+        if b"c2lnbmVk" in asked.raw:
+            return Status(400, "messages.1.content.0: Invalid `signature` in `thinking` block")
+        return Says(calls=(("read", {"path": "a"}),), signature="c2lnbmVk")
+
+    model = serve("anthropic", respond)
+    past = Exchange(response=model.ask(tools=True), results=("THE TEXT",))
+    assert model.ask(tools=True, history=(past,)).calls
+    assert "THE TEXT" in model.sent[2].text
+
+
+def test_claudes_structured_output_gets_bounds_in_words(serve):
+    model = serve("anthropic", Says("x"))
+    model.ask()
+    fields = model.sent[0].schema["properties"]
+    assert fields["reason"] == {"type": "string", "description": '{"maxLength":200}'}
+    assert "minimum" not in fields["marks"]["properties"]["C++"]
+
+
+@pytest.mark.parametrize(("name", "reasons"), [("gpt-5", True), ("o3", True), ("gpt-4.1", False)])
+def test_only_a_model_that_reasons_is_asked_for_its_reasoning(serve, name, reasons):
+    model = serve("openai", Says("x"), spec=f"openai:{name}")
+    model.ask()
+    assert ("include" in model.sent[0].body) == reasons
+
+
+def test_geminis_thinking_is_paid_for_and_is_no_part_of_the_reply(serve):
+    parts = [{"text": "Hm.", "thought": True}, {"text": "Yes"}]
+    used = {"promptTokenCount": 90, "candidatesTokenCount": 5, "thoughtsTokenCount": 700}
+    body = {"candidates": [{"content": {"parts": parts}}], "usageMetadata": used}
+    response = serve("google", Status(200, body=body)).ask()
+    assert (response.text, response.usage.output_tokens) == ("Yes", 705)

@@ -1,4 +1,4 @@
-"""Bodies follow OpenRouter's page on errors, and pydantic-ai's reading of its usage."""
+"""Bodies follow OpenRouter's page on errors and on usage."""
 
 import json
 
@@ -60,3 +60,13 @@ def test_a_listed_model_has_its_price_and_context(serve):
     model = serve("openrouter", Says("x"), spec="openrouter:anthropic/claude-sonnet-4.5")
     assert model.backend.price(10_000, 0) > 0
     assert model.traits.context >= 200_000
+
+
+def test_spending_in_flight_is_waited_out(serve):
+    why = {"reason": "in_flight_budget_exhausted", "limit_source": "openrouter_in_flight_budget"}
+    error = {"code": 402, "message": "This would exceed your credit balance.", "metadata": why}
+    model = serve("openrouter", Status(402, headers={"Retry-After": "120"}, body={"error": error}))
+    with pytest.raises(Fault) as caught:
+        model.ask()
+    assert (caught.value.kind, caught.value.busy) == ("transient", True)
+    assert caught.value.retry_after == 120

@@ -162,3 +162,31 @@ def test_a_server_that_is_down_is_transient_and_named(provider, tmp_path, monkey
         with pytest.raises(Fault, match=f"cannot connect to {url}") as caught:
             run(ask(url))
     assert caught.value.kind == "transient"
+
+
+def test_two_answers_in_one_turn_are_both_given_and_can_be_repaired(serve, provider):
+    other = ANSWER | {"choice": "Zig build"}
+    model = serve(provider, Says(calls=(("answer", other),), answer=ANSWER))
+    both = model.ask(tools=True)
+    assert [json.loads(line) for line in both.text.split("\n")] == [other, ANSWER]
+    model.ask(tools=True, history=(Exchange(response=both, feedback="ONLY ONE"),))
+    assert "ONLY ONE" in model.sent[1].text
+
+
+def test_a_limit_that_no_wait_would_lift_stops_at_once_and_is_named(serve, provider):
+    large = "Request too large for gpt-5 on tokens per min (TPM): Limit 30000, Requested 41000."
+    spent = {"message": "Budget has been exceeded! Max budget: 10.0", "type": "budget_exceeded"}
+    heavy = {
+        "message": "Over the in_flight_budget",
+        "metadata": {"reason": "weight_exceeds_budget"},
+    }
+    faults = [
+        (Status(429, large), "Limit 30000.*smaller --tier"),
+        (Status(402, body={"error": heavy}), "smaller --tier"),
+        *((Status(code, body={"error": spent}), "budget.*10.0.*raise") for code in (400, 401, 429)),
+    ]
+    model = serve(provider, *(reply for reply, _ in faults))
+    for _, words in faults:
+        with pytest.raises(Fault, match=words) as caught:
+            model.ask()
+        assert caught.value.kind == "fatal"

@@ -1,12 +1,12 @@
 """Any OpenAI-compatible server, with no SDK: one would take longer to import than a run may add."""
 
-import json
+from typing import Any
 
-from moot.backends import chat_format
-from moot.backends.chat_format import Body, Feature
-from moot.backends.faults import Faults
-from moot.backends.http_base import Remote
-from moot.backends.probe import Facts, probe, probe_ollama
+from moot.backends.formats import chat as chat_format
+from moot.backends.formats.base import Body
+from moot.backends.formats.chat import Feature
+from moot.backends.probe import probe, probe_ollama
+from moot.backends.remote import Remote
 from moot.backends.turns import defused, output_limit
 from moot.backends.types import Fault, Request, Response, Traits
 
@@ -15,19 +15,13 @@ class Chat(Remote):
     _lacks: frozenset[Feature] = frozenset()
 
     async def open(self) -> Traits:
-        key = self._endpoint.key()
-        self._faults = Faults(self._endpoint, self._name, key)
-        self._client = client = self._endpoint.client(key)
-        if self._provider == "openrouter":
-            listed = self._listed(input_tokens=1)
-            self._facts = Facts("hosted", context=listed.model.context_window if listed else None)
-        elif self._provider != "local":
+        await super().open()
+        if self._client and self._provider in (None, "ollama"):
             ask = probe_ollama if self._provider == "ollama" else probe
-            self._facts = await ask(client, self._endpoint, self._name)
+            self._facts = await ask(self._client, self._endpoint, self._name)
         if self._facts.server == "ollama":
             # It accepts the one and ignores it. Of the other, a model may see only the top level.
             self._lacks = frozenset({"tool_choice", "nested_tools"})
-        client.event_hooks["response"].append(self._faults.screen)
         return self.expected()
 
     async def complete(self, request: Request) -> Response:
@@ -41,7 +35,7 @@ class Chat(Remote):
             if claude and "tools" in body:
                 chat_format.mark_for_cache(body)
             try:
-                response = await self._post(body)
+                response = await self._post(body, self._read)
             except Fault as fault:
                 feature = chat_format.refused_feature(body, fault.complaint)
                 if feature is None or feature in lacks:
@@ -63,21 +57,6 @@ class Chat(Remote):
             body["reasoning_effort"] = facts.least_effort
         return body | facts.sampling
 
-    async def _post(self, body: Body) -> Response:
-        import httpx2
-
-        assert self._client, "open() comes first"
-        try:
-            reply = await self._client.post(
-                f"{self._endpoint.url}/chat/completions",
-                content=json.dumps(body, ensure_ascii=False).encode(errors="replace"),
-                headers={"Content-Type": "application/json"},
-            )
-        except (httpx2.HTTPError, OSError) as error:
-            raise self._faults.of_transport(error) from None
-        try:
-            said = json.loads(reply.text)
-            charged = chat_format.charged(said) if self._provider == "openrouter" else None
-            return self._faults.without_key(chat_format.read(said, 0 if self._free else charged))
-        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
-            raise self._faults.garbage(reply.text) from None
+    def _read(self, reply: Any) -> Response:
+        charged = chat_format.charged(reply) if self._provider == "openrouter" else None
+        return chat_format.read(reply, 0 if self._free else charged)

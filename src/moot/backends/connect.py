@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from moot.backends.chat import Chat
 from moot.backends.endpoint import Endpoint, checked_url
-from moot.backends.hosted import Hosted
 from moot.backends.types import Backend, Say
 from moot.errors import InputError
 from moot.text import did_you_mean, one_line
@@ -47,8 +46,11 @@ def connect(
             raise InputError(f"{spec} names no model. Write it as {prefix}:NAME.")
         if prefix == "openrouter" and "/" not in name:
             raise InputError(f"OpenRouter's names have two parts. Write {prefix}:MAKER/{name}.")
-        client = Chat if prefix in ("ollama", "openrouter") else Hosted
-        return client(prefix, name, _endpoint(prefix, url, keys))
+        if prefix in ("ollama", "openrouter"):
+            return Chat(prefix, name, _endpoint(prefix, url, keys))
+        from moot.backends.hosted import Hosted
+
+        return Hosted(prefix, name, _endpoint(prefix, url, keys))
     if url and spec:
         return Chat(None, spec, Endpoint(url, keys))
     if prefix == "local" and (name or not colon):
@@ -73,7 +75,7 @@ def _endpoint(provider: str, url: str | None, keys: tuple[str, ...]) -> Endpoint
     if provider == "ollama":
         url = ollama_url(url)
     elif url and provider in ("anthropic", "google"):
-        # Their SDKs add the version themselves.
+        # The version is part of their routes.
         url = re.sub(r"/v1(beta)?$", "", url)
     return Endpoint(url or usual.url, keys or usual.key_names)
 

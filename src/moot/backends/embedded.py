@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from moot.backends import engine
 from moot.backends.chat import Chat
-from moot.backends.chat_format import Body
 from moot.backends.endpoint import Endpoint
+from moot.backends.formats.base import Body
 from moot.backends.probe import SLOW_SECONDS, Facts
 from moot.backends.types import Request, Traits
 from moot.backends.weights import HubModel, Refused, Source, Store, name_of
@@ -86,7 +86,7 @@ class Embedded(Chat):
     def _choice(self) -> Source:
         if self._source:
             return self._source
-        fell_back = self._refusal.exists() and self._store.ready(FALLBACK)
+        fell_back = engine.installed() and self._refusal.exists() and self._store.ready(FALLBACK)
         return FALLBACK if fell_back and not self._store.ready(DEFAULT) else DEFAULT
 
     def _weights(self) -> tuple[Source, Path]:

@@ -62,7 +62,7 @@ class Endpoint:
             )
         return key
 
-    def client(self, key: str | None = None) -> "httpx2.AsyncClient":
+    def client(self, headers: dict[str, str] | None = None) -> "httpx2.AsyncClient":
         """With no limit on reading time or connections: both are the panel's to set."""
         import ssl
 
@@ -71,7 +71,7 @@ class Endpoint:
         # A context with no certificates costs nothing to make, and would trust no one.
         plain = self.url.startswith("http:")
         return httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {key}"} if key else None,
+            headers=headers,
             verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else True,
             trust_env=not self.loopback,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # Gemini says no more than "invalid argument" of a schema that is too complex for it.
 ABOUT_SCHEMA = r"response[_ ]format|schema|grammar|structured output|an invalid argument"
-_REPLY_KEYS = {"content", "output", "choices", "candidates", "promptFeedback", "usageMetadata"}
 _SHORTEST_KEY = 12
 
 _OVERFLOW = re.compile(
@@ -33,6 +32,10 @@ _SPENT = re.compile(
     r"|per[ _-]?day|spend(ing)?[ _](limit|cap)|API usage limits|credits are depleted",
     re.IGNORECASE,
 )
+# A gateway's own cap on a key, a user or a team: LiteLLM's, or OpenRouter's.
+_BUDGET = re.compile(r"budget_exceeded|ExceededBudget|budget (has been|limit) exceeded", re.I)
+# One request that is over a whole allowance, so that no wait would help: OpenAI's, OpenRouter's.
+_OVER_ALLOWANCE = re.compile(r"Request too large for|weight_exceeds_budget")
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key")
 _NO_MODEL = re.compile(r"model_not_found|not a valid model|model\b.{0,80} not found", re.IGNORECASE)
 # OpenRouter's 404 for a model that lacks a feature, and llama-server's 500 for tools.
@@ -92,8 +95,8 @@ class Faults:
     model: str
     key: str | None = field(default=None, repr=False)
 
-    async def screen(self, response: "httpx2.Response") -> None:
-        """The HTTP client's hook. Raises the fault, unless this is a model's reply."""
+    def screen(self, response: "httpx2.Response") -> None:
+        """Raises the fault that the server reports, if there is one."""
         if not response.is_success:
             raise self.of_status(response.status_code, response.headers, response.text)
         reply = _parsed(response.text)
@@ -103,11 +106,8 @@ class Faults:
         if error := dig(reply, "error") or dig(first, "error"):
             code, body = dig(error, "code"), json.dumps(error)
             if not (isinstance(code, int) and 400 <= code < 600):
-                code = 402 if _SPENT.search(body) else 502
+                code = 402 if _SPENT.search(body) or _BUDGET.search(body) else 502
             raise self.of_status(code, response.headers, body)
-        # Google's SDK would take any object for an empty reply.
-        if not (isinstance(reply, dict) and reply.keys() & _REPLY_KEYS):
-            raise self.garbage(response.text)
 
     def of_status(self, status: int, headers: Mapping[str, str], body: str) -> Fault:
         url, said = self.endpoint.url, self._quote(status, _words(body))
@@ -118,6 +118,16 @@ class Faults:
         if _LACKS_A_FEATURE.search(body):
             # Without its advice and links, which name other features.
             return Fault("rejected", rejected, complaint=_words(body).partition(". ")[0])
+        if "in_flight_budget" in body and not _OVER_ALLOWANCE.search(body):
+            message = f"{url} waits for earlier requests to be paid for {said}. Try again later."
+            return Fault("transient", message, retry_after(headers, body), busy=True)
+        if _OVER_ALLOWANCE.search(body):
+            cause = f"one request is more than your account at {url} allows {said}"
+            advice = "Start again with a smaller --tier or fewer pinned files, or raise that limit."
+            return Fault("fatal", f"{cause}. {advice}")
+        if _BUDGET.search(body):
+            advice = "Ask whoever runs it to raise that budget, or wait until it is reset."
+            return Fault("fatal", f"your budget at {url} is used up {said}. {advice}")
         if status == 402 or (status < 500 and _SPENT.search(body)):
             return Fault("fatal", f"the quota at {url} is used up {said}. Add credit, or wait.")
         if status in (401, 403) or _BAD_KEY.search(body):
@@ -154,10 +164,6 @@ class Faults:
         return Fault(
             "transient", f"{self.endpoint.url} sent no model's reply {said}. Check the URL."
         )
-
-    def unusable(self, why: str) -> Fault:
-        said = self._quote("not sent", why)
-        return Fault("rejected", f"{self.model} cannot take the request {said}. Try another model.")
 
     def without_key(self, response: Response) -> Response:
         """A server can echo the key in a reply too. A stand-in such as "none" is only a word."""

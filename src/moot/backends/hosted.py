@@ -1,141 +1,128 @@
-"""Anthropic, OpenAI and Google in their own formats, one request at a time through pydantic-ai."""
+"""Anthropic, OpenAI and Google in their own formats, with no SDK: each takes a second to import."""
 
-import hashlib
-import os
 import re
-import warnings
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Literal
 
 from moot.backends.endpoint import Endpoint
-from moot.backends.faults import ABOUT_SCHEMA, Faults
-from moot.backends.http_base import Remote
-from moot.backends.probe import Facts
-from moot.backends.turns import as_json, output_limit
-from moot.backends.types import Fault, Request, Response, Traits
+from moot.backends.faults import ABOUT_SCHEMA
+from moot.backends.formats import anthropic, google, openai
+from moot.backends.formats.base import Format, Prompt, Round, Turn
+from moot.backends.remote import Remote
+from moot.backends.turns import (
+    ANSWER,
+    NO_REPLY,
+    all_tools,
+    answer_in,
+    as_json,
+    is_object,
+    output_limit,
+    sendable,
+    with_schema,
+)
+from moot.backends.types import Exchange, Fault, Request, Response, ToolCall, Usage
 
-if TYPE_CHECKING:
-    import httpx2
-    from pydantic_ai.models import Model
-    from pydantic_ai.settings import ModelSettings
+FORMATS: dict[str, Format] = {"anthropic": anthropic, "openai": openai, "google": google}
+Mode = Literal["native", "tool", "prompted"]
+"""How the model is given the reply's schema."""
 
-    from moot.backends.hosted_format import Mode
+_ABOUT_MODE = re.compile(rf"{ABOUT_SCHEMA}|output[_ ](format|config)|tool[_ ]choice", re.IGNORECASE)
+_STALE_REASONING = re.compile(r"signature|thinking.{0,3}block|encrypted.content", re.IGNORECASE)
+_NOT_RUN = "Not run, because the answer came in the same turn."
 
 
 class Hosted(Remote):
-    _model: "Model"
-
     def __init__(self, provider: str, name: str, endpoint: Endpoint) -> None:
         super().__init__(provider, name, endpoint)
+        self._format = FORMATS[provider]
         self._taken: dict[tuple[str, bool], Mode] = {}
         """The way in which the provider took each schema, with tools and without."""
 
-    async def open(self) -> Traits:
-        key = self._endpoint.key()
-        self._faults = Faults(self._endpoint, self._name, key)
-        self._client = client = self._endpoint.client()
-        client.event_hooks["response"].append(self._faults.screen)
-        self._model = _model(self._provider, self._name, self._endpoint.url, key, client)
-        tools = self._model.profile.get("supports_tools", True)
-        self._facts = Facts("hosted", context=self._model.context_window, tools=tools)
-        return self.expected()
+    def _route(self, key: str | None) -> tuple[str, dict[str, str]]:
+        return self._format.route(self._name, key or "")
 
     async def complete(self, request: Request) -> Response:
         if self._provider == "anthropic":
             request = request.unforced()
-        native = not request.tools and self._model.profile.get("supports_json_schema_output")
-        modes: list[Mode] = ["native"] if native else []
+        modes: list[Mode] = [] if request.tools else ["native"]
         modes += ["tool", "prompted"] if request.tools or self.expected().tools else ["prompted"]
-        schema = as_json(request.reply_schema), bool(request.tools)
+        schema, signed = (as_json(request.reply_schema), bool(request.tools)), bool(request.history)
         del modes[: modes.index(self._taken.get(schema, modes[0]))]
         while True:
-            mode = modes.pop(0)
+            body = self._format.write(self._prompt(request, modes[0], signed))
             try:
-                response = await self._send(request, mode)
+                response = await self._post(body, self._read)
             except Fault as fault:
-                if not (modes and re.search(ABOUT_SCHEMA, fault.complaint, re.IGNORECASE)):
+                if signed and _STALE_REASONING.search(fault.complaint):
+                    signed = False
+                elif modes[1:] and _ABOUT_MODE.search(fault.complaint):
+                    del modes[0]
+                else:
                     raise
             else:
-                self._taken[schema] = mode
+                self._taken[schema] = modes[0]
                 return response
 
-    async def _send(self, request: Request, mode: "Mode") -> Response:
-        from pydantic_ai.direct import model_request
-        from pydantic_ai.exceptions import ContentFilterError
+    def _prompt(self, request: Request, mode: Mode, signed: bool) -> Prompt:
+        may_read = request.tools and not request.must_reply
+        return Prompt(
+            model=self._name,
+            shared=request.shared,
+            text=with_schema(request) if mode == "prompted" else request.prompt,
+            history=[_round(past, mode, signed) for past in request.history],
+            max_tokens=output_limit(request, self.expected()),
+            schema=request.reply_schema if mode == "native" else None,
+            tools=all_tools(request) if mode == "tool" else request.tools,
+            choice="auto" if may_read else "answer" if mode == "tool" else "none",
+            # A seat's schema is part of the provider's prefix, so only its own later turns can hit.
+            # A seat without tools usually has none, and would pay for the write in vain.
+            cache=bool(request.tools),
+        )
 
-        from moot.backends import hosted_format
+    def _read(self, reply: Any) -> Response:
+        turn = self._format.read(reply)
+        answer = answer_in(turn.calls)
+        calls = [call.model_dump() for call in turn.calls]
+        return Response(
+            text=turn.text if answer is None else answer,
+            calls=tuple(turn.calls) if answer is None else (),
+            finish=turn.finish,
+            usage=self._usage(reply),
+            native={"items": turn.items, "calls": calls},
+            by_tool=answer is not None,
+        )
 
-        messages = hosted_format.messages(request, mode)
+    def _usage(self, reply: Any) -> Usage:
+        from genai_prices import extract_usage
+
         try:
-            said = await model_request(
-                self._model,
-                messages,
-                model_settings=self._settings(request),
-                model_request_parameters=hosted_format.parameters(request, mode),
-                instrument=False,
-            )
-            # A turn that was charged for, such as a malformed call, is counted and then repaired.
-            if said.finish_reason == "error" and not (said.parts or said.usage.input_tokens):
-                raise self._faults.garbage("the provider gave up on the reply")
-            listed = self._listed(said.usage) if said.usage.input_tokens else None
-            cost = float(listed.total_price) if listed else None
-            return self._faults.without_key(hosted_format.read(said, cost))
-        except ContentFilterError:
-            return Response(finish="refused")
-        # The SDKs do not validate what they read, so a wrong body can raise anything.
-        except Exception as error:
-            raise self._fault(error) from None
-
-    def _settings(self, request: Request) -> "ModelSettings":
-        settings: dict[str, Any] = {"max_tokens": output_limit(request, self.expected())}
-        # A seat's schema is part of the provider's prefix, so only its own later turns can hit.
-        # A seat without tools usually has none, and would pay for the write in vain.
-        settings |= {"cache": bool(request.tools), "max_retries": 0}
-        if request.tools and request.must_reply:
-            # In pydantic-ai's words, this leaves only the output tool.
-            settings["tool_choice"] = "none"
-        if self._provider == "openai":
-            digest = hashlib.sha256(request.shared.encode(errors="replace")).hexdigest()
-            settings |= {"openai_store": False, "openai_prompt_cache_key": digest[:32]}
-        return cast("ModelSettings", settings)
-
-    def _fault(self, error: Exception) -> Fault:
-        """The SDKs wrap what the HTTP client raised."""
-        import httpx2
-        from pydantic_ai.exceptions import ModelRequestRejectedError, UserError
-
-        cause: BaseException | None = error
-        while cause:
-            if isinstance(cause, Fault):
-                return cause
-            if isinstance(cause, httpx2.HTTPError | OSError):
-                return self._faults.of_transport(cause)
-            cause = cause.__cause__
-        if isinstance(error, UserError | ModelRequestRejectedError):
-            return self._faults.unusable(str(error))
-        return self._faults.garbage(f"{type(error).__name__}: {error}")
+            provider, flavor = self._provider or "", self._format.USAGE
+            used = extract_usage(reply, provider_id=provider, api_flavor=flavor).usage
+        except (LookupError, ValueError):
+            return Usage(requests=1)
+        # No prompt is empty: a server that says 0 has not counted.
+        if not used.input_tokens:
+            return Usage(requests=1)
+        listed = self._listed(used)
+        return Usage(
+            requests=1,
+            input_tokens=used.input_tokens,
+            cached_tokens=used.cache_read_tokens or 0,
+            output_tokens=used.output_tokens or 0,
+            cost=float(listed.total_price) if listed else None,
+        )
 
 
-def _model(
-    provider: str | None, name: str, url: str, key: str | None, client: "httpx2.AsyncClient"
-) -> "Model":
-    os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
-    import pydantic_ai
-
-    pydantic_ai.BANNER_ENABLED = False
-    # Its advice is for programmers, about bounds that moot checks for itself.
-    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic_ai|moot.backends")
-    access: dict[str, Any] = {"base_url": url, "api_key": key, "http_client": client}
-    if provider == "anthropic":
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        return AnthropicModel(name, provider=AnthropicProvider(**access))
-    if provider == "openai":
-        from pydantic_ai.models.openai import OpenAIResponsesModel
-        from pydantic_ai.providers.openai import OpenAIProvider
-
-        return OpenAIResponsesModel(name, provider=OpenAIProvider(**access))
-    from pydantic_ai.models.google import GoogleModel
-    from pydantic_ai.providers.google import GoogleProvider
-
-    return GoogleModel(name, provider=GoogleProvider(**access))
+def _round(past: Exchange, mode: Mode, signed: bool) -> Round:
+    """The provider's own turn if it can take that back, or else one rebuilt from ours."""
+    response, native = past.response, past.response.native or {}
+    calls = [ToolCall(**call) for call in native.get("calls", ())]
+    sound = all(is_object(call.arguments) for call in calls) and (calls or response.text.strip())
+    if signed and sound and native.get("items") and (mode == "tool" or not response.by_tool):
+        turn = Turn("", calls, native["items"])
+    else:
+        calls = list(map(sendable, response.calls))
+        turn = Turn(response.text.strip() or ("" if calls else NO_REPLY), calls)
+    if not (response.by_tool and calls):
+        return Round(turn, list(zip(calls, past.results, strict=True)), past.feedback)
+    # Providers insist on a result for every call, so feedback on an answer goes as its result.
+    return Round(turn, [(c, past.feedback if c.name == ANSWER else _NOT_RUN) for c in calls], "")

@@ -21,12 +21,18 @@ def all_tools(request: Request) -> tuple[Tool, ...]:
     return (*request.tools, answer)
 
 
-def find_answer(calls: Sequence[ToolCall]) -> ToolCall | None:
-    return next((call for call in calls if call.name == ANSWER), None)
+def answer_in(calls: Sequence[ToolCall]) -> str | None:
+    """Answers that differ are all given, so that the reply goes back for repair."""
+    answers = dict.fromkeys(call.arguments for call in calls if call.name == ANSWER)
+    return "\n".join(answers) if answers else None
+
+
+def sendable(call: ToolCall) -> ToolCall:
+    """Servers parse the tool calls in a history, and fail on arguments that are not an object."""
+    return call if is_object(call.arguments) else call.model_copy(update={"arguments": "{}"})
 
 
 def is_object(text: str) -> bool:
-    """Servers parse the tool calls in a history, and fail on arguments that are not an object."""
     try:
         return isinstance(json.loads(text), dict)
     except (ValueError, RecursionError):

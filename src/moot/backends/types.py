@@ -13,6 +13,7 @@ LEAST_REPLY = 256
 """A context with room for fewer tokens than this is full."""
 
 JsonSchema = dict[str, Any]
+Finish = Literal["done", "length", "refused"]
 Say = Callable[[str], None]
 """Tells the user of something slow, such as a conversion, in one line."""
 
@@ -51,7 +52,7 @@ class Response(Frozen):
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
-    finish: Literal["done", "length", "refused"] = "done"
+    finish: Finish = "done"
     usage: Usage = Usage(requests=1)
     native: Any = None
     by_tool: bool = False

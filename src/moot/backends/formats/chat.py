@@ -5,19 +5,20 @@ from collections.abc import Iterator, Set
 from typing import Any, Literal
 
 from moot.backends.faults import ABOUT_SCHEMA
+from moot.backends.formats.base import Body
 from moot.backends.probe import dig
 from moot.backends.turns import (
     ANSWER,
     NO_REPLY,
     all_tools,
+    answer_in,
     as_json,
-    find_answer,
     is_object,
+    sendable,
     with_schema,
 )
 from moot.backends.types import Exchange, Request, Response, ToolCall, Usage
 
-Body = dict[str, Any]
 Feature = Literal["max_tokens", "tool_choice", "tools", "nested_tools", "response_format"]
 """A part of the request that some servers refuse or ignore, and that we can do without."""
 
@@ -93,8 +94,7 @@ def _turn(turn: Exchange) -> Iterator[Body]:
 
 
 def _call(call: ToolCall) -> Body:
-    arguments = call.arguments if is_object(call.arguments) else "{}"
-    function = {"name": call.name, "arguments": arguments}
+    function = sendable(call).model_dump(exclude={"id"})
     return {"id": call.id, "type": "function", "function": function}
 
 
@@ -123,8 +123,9 @@ def read(reply: Any, cost: float | None = None) -> Response:
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
     text = _text(content or message.get("refusal"))
-    if answer := find_answer(calls):
-        text, calls, native["answer"] = answer.arguments, (), answer.id
+    if (answer := answer_in(calls)) is not None:
+        native["answer"] = next(call.id for call in calls if call.name == ANSWER)
+        text, calls = answer, ()
     reason = choice.get("finish_reason")
     if reason == "error":
         raise ValueError(reason)
@@ -149,9 +150,7 @@ def charged(reply: Any) -> float | None:
 
 
 def _text(value: Any) -> str:
-    """JSON can carry half a surrogate pair, which no file or terminal takes."""
-    text = "" if value is None else value if isinstance(value, str) else as_json(value)
-    return text.encode(errors="replace").decode()
+    return "" if value is None else value if isinstance(value, str) else as_json(value)
 
 
 def _usage(reply: Any, cost: float | None) -> Usage:

@@ -1,0 +1,1 @@
+"""Requests and responses as each provider's API spells them."""
