@@ -1,6 +1,5 @@
 """What a run comes to. `--json` prints this."""
 
-import re
 from typing import Any, Generic, Literal
 
 from moot.backends.types import Usage
@@ -9,7 +8,7 @@ from moot.compare.types import Matrix
 from moot.panel.experiments import CheckResult
 from moot.panel.seat_log import SeatReport
 from moot.protocols import framing
-from moot.protocols.account import Account
+from moot.protocols.account import Account, Audience
 from moot.protocols.basis import Basis, VerdictBasis
 from moot.protocols.by_check import account as by_check
 from moot.protocols.by_check.flow import Flaw, ruled_out
@@ -113,43 +112,41 @@ class Result(Frozen, Generic[Terms, Detail]):
         """Whether moot knows of no way in which a seat could see a preference."""
         return all(notice.code != "not-blind" for notice in self.warnings)
 
-    def account(self) -> Account | None:
-        """The verdict in words, if there is one."""
+    def account(self, *, for_asker: bool = True) -> Account | None:
+        """The verdict in words, if there is one. A reviewer reads of the asker, not of "you"."""
         if self.outcome is None or not self.has_verdict:
             return None
         # What a reopened run seals is the record's choice, which need not be this user's.
         leaning = None if self.reopened and self.reopened.record else self.leaning
+        audience = Audience(leaning, self.brief.names, for_asker, self.is_blind)
         verdict_basis = VerdictBasis(self.basis, self.turns_on, self.lacks)
-        account = self._argued(self.outcome, verdict_basis, leaning)
+        account = self._argued(self.outcome, verdict_basis, audience)
         said = (self.detail, self.flaws)
         account = framing.with_findings(account, self.checks, said, self.winner, self.lacks)
-        account = framing.with_basis(account, verdict_basis, self.winner, leaning, self.run or "")
+        account = framing.with_basis(account, verdict_basis, self.winner, audience, self.run or "")
         if failing := by_check.all_fail(self.checks, self.brief.names):
             changes = {"headline": f"{failing} {account.headline}", "tone": "bad"}
             account = account.model_copy(update=changes)
-        if not self.is_blind:
-            reached_by = re.sub(r"\bblind |, a ciegas,", "", account.reached_by)
-            account = account.model_copy(update={"reached_by": reached_by})
         then = self.reopened
         since = sections(then, self.outcome, self.winner, self.models) if then else ()
         tries = earlier_tries([t for t in self.tries if t.run != self.parent], self.brief.question)
         return account.model_copy(update={"sections": (*since, *account.sections, *tries)})
 
-    def _argued(self, outcome: str, verdict_basis: VerdictBasis, leaning: str | None) -> Account:
+    def _argued(self, outcome: str, verdict_basis: VerdictBasis, audience: Audience) -> Account:
         """The account of the options that the checks left, and why the others are out."""
         out = ruled_out(self.checks, self.brief.names)
         if self.detail is None:
             account = by_check.account(str(self.winner), self.checks, self.flaws)
         else:
             verdict = Verdict(outcome, self.winner, self.detail, verdict_basis)
-            account = procedure(self.protocol).account(self.brief.without(out), verdict, leaning)
+            account = procedure(self.protocol).account(self.brief.without(out), verdict, audience)
             if out:
                 said = f"The checks ruled out {listing(out)}. {account.reached_by}"
                 account = account.model_copy(update={"reached_by": said})
         grounds = account.grounds | {name: by_check.against(name, self.checks) for name in out}
         alerts = (*by_check.alerts(self.checks), *account.alerts)
         account = account.model_copy(update={"grounds": grounds, "alerts": alerts})
-        leaned = "" if self.detail else framing.leaned(account, leaning, str(self.winner))
+        leaned = "" if self.detail else audience.leaned(self.winner)
         return account.model_copy(update={"headline": account.headline + leaned})
 
 

@@ -10,11 +10,11 @@ def test_every_cut_is_listed_and_only_what_no_seat_could_read_is_a_warning(decid
     result = decide("pick", files=["long.py"])
     image = Cut(path="a.png", reason="left out: it is not text")
     result = result.model_copy(update={"cuts": (*result.cuts, image)})
-    assert facts.aside(result).endswith("lines of long.py. Seats with tools could read the rest.")
     assert facts.caveats(result)[-1] == "Cut: a.png (left out: it is not text)."
-    assert all("long.py" in report for report in (plain(result), comment(result)))
+    assert "no room" not in plain(result) + comment(result).split("<details>")[0]
+    assert all("no room" in report for report in (plain(result, full=True), comment(result)))
     small = result.model_copy(update={"warnings": (Notice(code="small-model", message="Weak."),)})
-    assert not facts.aside(small) and "long.py" in facts.caveats(small)[1]
+    assert "long.py" in facts.caveats(small)[1]
 
 
 def test_a_stock_question_is_shown_with_its_feature(decide):

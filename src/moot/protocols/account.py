@@ -3,14 +3,61 @@
 All text here is plain and untrusted: each renderer escapes it for its own medium.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from moot.brief import Criterion, Frozen, Language
 from moot.compare.types import Status
 from moot.evidence.checks import CheckedEvidence
+from moot.protocols.spanish import Say
 
 Tone = Literal["plain", "good", "bad", "doubt"]
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Who an account speaks to, and what it may tell them.
+
+    `leaning` is one of the `options`, or the asker's words. `is_blind` is false if moot knows of
+    a way in which a seat could see it.
+    """
+
+    leaning: str | None = None
+    options: Sequence[str] = ()
+    is_asker: bool = True
+    is_blind: bool = True
+
+    def knowing(self, options: Iterable[str]) -> "Audience":
+        """With further options, which seats proposed."""
+        return replace(self, options=(*self.options, *options))
+
+    def either(self, to_asker: str, to_reviewer: str) -> str:
+        return to_asker if self.is_asker else to_reviewer
+
+    @property
+    def you_decide(self) -> str:
+        return self.either("You decide", "The asker decides")
+
+    def blind(self, seat: str) -> str:
+        return f"blind {seat}" if self.is_blind else seat
+
+    def why(self, winner: str) -> str:
+        """The title of the reasons."""
+        missed = self.either("What your leaning missed", "What the asker’s leaning missed")
+        return "Why" if self.leaning in (None, winner) else missed
+
+    def leaned(self, winner: str | None, say: Say = str, named: Callable[[str], str] = str) -> str:
+        """A sentence to append to a headline, or nothing."""
+        if not self.leaning:
+            return ""
+        if self.leaning == winner:
+            return " " + say(self.either("That was your leaning.", "That was the asker’s leaning."))
+        if self.leaning in self.options:
+            said = self.either("You leaned to {}.", "The asker leaned to {}.")
+            return " " + say(said).format(named(self.leaning))
+        said = self.either("Your sealed leaning was “{}”.", "The asker’s sealed leaning was “{}”.")
+        return " " + say(said).format(self.leaning.rstrip("."))
 
 
 class Point(Frozen):
@@ -167,6 +214,8 @@ class Grounds(Frozen):
 class Account(Frozen):
     """`alerts` come before the headline. `reached_by` is one sentence. `language` is the text's.
 
+    `rider` stands under the headline: what the verdict rests on, or what would tip it. `lost` has
+    a line for each candidate that seats passed over.
     `grounds` has an entry for all that the user could choose: each option, hybrid or proposal.
     `positions` maps a stable name to each vote, mark and ruling, to compare two runs.
     """
@@ -174,6 +223,8 @@ class Account(Frozen):
     headline: str
     tone: Tone
     reached_by: str
+    rider: str = ""
+    lost: dict[str, str] = {}
     language: Language = "en"
     alerts: tuple[str, ...] = ()
     sections: tuple[Section, ...] = ()

@@ -11,7 +11,7 @@ SHOWN = 8
 
 
 class EarlierRun(Frozen):
-    """An earlier run on the same options."""
+    """An earlier run on the same options. `said` is its headline, with no leaning in it."""
 
     format: Literal[1] = 1
     run: str
@@ -20,10 +20,11 @@ class EarlierRun(Frozen):
     question: str
     outcome: str
     winner: str | None
+    said: str = ""
 
     def __str__(self) -> str:
-        came_to = f"chose {self.winner}" if self.winner else f"ended {self.outcome}"
-        return f"{self.protocol} {self.run} of {self.created[:10]} {came_to}"
+        came_to = f"{self.winner} came first." if self.winner else f"it ended {self.outcome}."
+        return f"{self.protocol} {self.run} of {self.created[:10]}: {self.said or came_to}"
 
 
 class Earlier(Frozen):
@@ -104,7 +105,7 @@ def sections(
 
 def earlier_tries(tries: Sequence[EarlierRun], question: str) -> list[Section]:
     made = [
-        Point(text=f"{one}.", notes=() if one.question == question else (one.question,))
+        Point(text=str(one), notes=() if one.question == question else (one.question,))
         for one in tries[-3:]
     ]
     more = f", the last 3 of {len(tries)}" if tries[3:] else ""

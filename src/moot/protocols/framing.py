@@ -6,76 +6,41 @@ from pydantic import BaseModel
 
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel.experiments import CheckResult
-from moot.protocols.account import Account, Measurements, Point, Section, points
+from moot.protocols.account import Account, Audience, Measurements, Point, Section, points
 from moot.protocols.basis import VerdictBasis
 from moot.protocols.by_check.account import named
+from moot.protocols.spanish import speaker
 from moot.text import one_line
 
-_PHRASES = {
-    "measured": ("Basis: measured.", "Base: medido."),
-    "quoted": ("Basis: quoted.", "Base: citado."),
-    "estimate": (
-        "Unmeasured: {} leads on an estimate.",
-        "Sin medir: {} va delante por estimación.",
-    ),
-    "unchecked": (
-        "Unmeasured: {} leads on no checked evidence.",
-        "Sin medir: {} va delante sin pruebas comprobadas.",
-    ),
-    "close": ("Close call: {} is slightly ahead.", "Muy igualado: {} va algo por delante."),
-    "unmeasured prefix": ("Unmeasured. {}", "Sin medir. {}"),
-    "close prefix": ("Close call. {}", "Muy igualado. {}"),
-    "tips": ("What would tip it: {}", "Qué lo inclinaría: {}"),
-    "settles": ("What would settle it", "Qué lo resolvería"),
-    "no test": (
-        "A measurement, or a quote from the code, for the deciding point.",
-        "Una medición, o una cita del código, para el punto decisivo.",
-    ),
-    "go on": ("To have it measured: {}", "Para medirlo: {}"),
-    "same": ("That was your leaning.", "Era tu preferencia."),
-    "words": ("Your sealed leaning was “{}”.", "Tu preferencia oculta era «{}»."),
-    "other": ("You leaned to {}.", "Te inclinabas por {}."),
-    "lacks": ("What {} lacks", "Qué le falta a {}"),
-    "run": ("What moot ran", "Lo que moot ejecutó"),
+_FIRM = {
+    "measured": "Basis: measured. moot ran the code, and the result decides it.",
+    "quoted": "Basis: quoted. It rests on words that moot found, not on a measurement.",
 }
-
-
-def _say(account: Account, phrase: str, *values: str) -> str:
-    return _PHRASES[phrase][account.language == "es"].format(*values)
-
-
-def leaned(account: Account, leaning: str | None, winner: str) -> str:
-    """A sentence to append, or nothing."""
-    if not leaning:
-        return ""
-    phrase = "same" if leaning == winner else "other" if leaning in account.grounds else "words"
-    return f" {_say(account, phrase, leaning.rstrip('.') if phrase == 'words' else leaning)}"
+_NO_TEST = "A measurement, or a quote from the code, for the deciding point."
 
 
 def with_basis(
-    account: Account, verdict_basis: VerdictBasis, winner: str | None, leaning: str | None, run: str
+    account: Account, verdict_basis: VerdictBasis, winner: str | None, audience: Audience, run: str
 ) -> Account:
     """A verdict that is not firm loses its score, which would read as firmness."""
-    basis, turns_on, _ = verdict_basis
-    if basis is None:
-        tips = f" {_say(account, 'tips', turns_on)}" if turns_on else ""
-        return account.model_copy(update={"headline": account.headline + tips})
-    if basis in ("measured", "quoted"):
-        return account.model_copy(update={"headline": f"{account.headline} {_say(account, basis)}"})
-    phrase = "close" if basis == "close" else "estimate" if turns_on else "unchecked"
-    lead = (
-        _say(account, phrase, winner)
-        if winner
-        else _say(account, f"{basis} prefix", account.headline)
-    )
+    (basis, turns_on, _), say = verdict_basis, speaker(account.language)
+    tips = turns_on and say("What would tip it: {}").format(turns_on)
+    if basis is None or basis in _FIRM:
+        return account.model_copy(update={"rider": say(_FIRM[basis]) if basis else tips})
+    first = []
     if basis == "close":
-        lead, first = lead + f" {_say(account, 'tips', turns_on)}" * bool(turns_on), []
+        lead = "Close call: {} is slightly ahead." if winner else "Close call. {}"
     else:
-        go_on = _say(account, "go on", f"moot reopen {run} --experiments")
-        test = Point(text=turns_on or _say(account, "no test"), notes=(go_on,))
-        first = points(_say(account, "settles"), [test])
+        lead = "Unmeasured: {} leads on an estimate."
+        lead = lead if turns_on else "Unmeasured: {} leads on no checked evidence."
+        lead, tips = lead if winner else "Unmeasured. {}", ""
+        go_on = say("To have it measured: {}").format(f"moot reopen {run} --experiments")
+        test = Point(text=turns_on or say(_NO_TEST), notes=(go_on,))
+        first = points(say("What would settle it"), [test])
+    leaned = audience.knowing(account.grounds).leaned(winner, say) if winner else ""
     changes = {
-        "headline": lead + (leaned(account, leaning, winner) if winner else ""),
+        "headline": say(lead).format(winner or account.headline) + leaned,
+        "rider": tips,
         "tone": "doubt",
         # The first section is the reason, and stays first.
         "sections": (*account.sections[:1], *first, *account.sections[1:]),
@@ -96,12 +61,14 @@ def with_findings(
             doubt = " (the same without the repository's files)" * made.detached
             key = experiment.script.listed() if experiment.files else experiment.command
             rows.setdefault(key, (question + doubt, made))
-    added = points(_say(account, "lacks", winner), [Point(text=lacks)]) if winner and lacks else []
+    say = speaker(account.language)
+    title = say("What {} lacks" if winner else "What every option lacks").format(winner)
+    added = points(title, [Point(text=lacks)] if lacks else [])
     if rows:
         questions, made_ = zip(*rows.values(), strict=True)
         trees = tuple(tree.tree for tree in made_[0].measured)
         block = Measurements(trees=trees, questions=questions, checks=made_)
-        added.insert(0, Section(title=_say(account, "run"), block=block))
+        added.insert(0, Section(title=say("What moot ran"), block=block))
     sections = (*account.sections[:1], *added, *account.sections[1:])
     return account.model_copy(update={"sections": sections})
 

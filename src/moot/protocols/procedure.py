@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from moot.brief import Brief, Frozen, Option, Terms
 from moot.dossier.types import Dossier, Precedent
 from moot.panel.panel import Panel
-from moot.protocols.account import Account
+from moot.protocols.account import Account, Audience
 from moot.protocols.basis import VerdictBasis
 from moot.redact.types import Source
 
@@ -74,7 +74,7 @@ class Procedure(Generic[Terms, Detail]):
     options: Callable[[Terms], tuple[int, int]]
     seats: Callable[[Brief[Terms]], Sequence[str]]
     run: Callable[[Brief[Terms], Panel], Awaitable[Verdict[Detail]]]
-    account: Callable[[Brief[Terms], Verdict[Detail], str | None], Account]
+    account: Callable[[Brief[Terms], Verdict[Detail], Audience], Account]
     gate: Gate[Terms] | None = None
     papers: Papers[Terms] | None = None
     steps: tuple[str, ...] = ()

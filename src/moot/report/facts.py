@@ -1,18 +1,19 @@
 """What every kind of report says of a run, apart from its protocol's account. Plain text."""
 
-import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from moot.backends.types import Usage
-from moot.brief import STOCK_QUESTION, Notice
+from moot.brief import STOCK_QUESTION, Language, Notice
 from moot.panel.seat_log import SeatReport
+from moot.protocols import spanish
 from moot.protocols.account import Account, Point, Section, Table, points
-from moot.report import spanish
+from moot.protocols.spanish import Say
 from moot.result import AnyResult
 from moot.text import listing, one_line, plural
 
 _OF_THE_RELAY = ("relay", "repo-unchanged")
+_OF_THE_JUDGES = ("small-model", "no-experiments")
 _BEFORE_SENDING = (
     "exclude-unmatched",
     "untracked",
@@ -21,20 +22,15 @@ _BEFORE_SENDING = (
     "not-blind",
     "code-options",
 )
-_NO_ROOM = re.compile(r"(?:shortened|left out): no room (?:for ([\d,]+) lines? )?in [\d,]+ tokens")
-
-Say = Callable[[str], str]
 
 
-def _in_spanish(result: AnyResult) -> bool:
+def _language(result: AnyResult) -> Language:
     """Only a consultation answers in the question's language."""
-    return result.protocol == "consult" and result.brief.language == "es" and bool(result.detail)
+    return result.brief.language if result.protocol == "consult" and result.detail else "en"
 
 
 def speaker(result: AnyResult) -> Say:
-    """Gives a phrase of the report in the account's language."""
-    phrases = spanish.PHRASES if _in_spanish(result) else {}
-    return lambda phrase: phrases.get(phrase, phrase)
+    return spanish.speaker(_language(result))
 
 
 def question(result: AnyResult) -> str:
@@ -46,12 +42,15 @@ def question(result: AnyResult) -> str:
     return f"{feature}{'' if feature.endswith(tuple('.?!…')) else '.'} {brief.question}"
 
 
-def account_of(result: AnyResult) -> Account:
+def account_of(result: AnyResult, *, for_asker: bool = True) -> Account:
     """The protocol's account, or one that says why there is none."""
-    if account := result.account():
-        return spanish.with_labels(account) if _in_spanish(result) else account
+    if account := result.account(for_asker=for_asker):
+        return account
     if result.status == "finished":
-        headline = "This one is yours to decide." if result.outcome != "declined" else "Declined."
+        whose = "yours" if for_asker else "the asker’s"
+        headline = (
+            "Declined." if result.outcome == "declined" else f"This one is {whose} to decide."
+        )
         return Account(headline=headline, tone="doubt", reached_by=result.reason or "")
     done = sum(seat.status == "done" for seat in result.seats)
     so_far = f"{plural(done, 'seat')} answered so far. To go on: moot resume {result.run}"
@@ -72,57 +71,39 @@ def dollars(cost: float) -> str:
     return "free" if not cost else "under $0.01" if cost < 0.005 else f"${cost:.2f}"
 
 
-def provenance(result: AnyResult) -> list[str]:
+def provenance(result: AnyResult, seat: str = "seat") -> list[str]:
     """Which run this is, which models sat, and what they used."""
     cost, say = result.usage.cost, speaker(result)
+    models = (say("a coding agent’s model") if name == "relay" else name for name in result.models)
     facts = (
         f"{result.protocol} {result.run or 'dry run'}",
-        listing(result.models, say("and")),
-        plural(len(result.seats), say("seat")) if result.seats else "",
-        tokens(result.usage, say),
-        "" if cost is None else say(dollars(cost)),
+        listing(models, say("and")),
+        plural(len(result.seats), say(seat), say(f"{seat}s")) if result.seats else "",
+        tokens(result.usage, say) if result.seats else "",
+        say(dollars(cost)) if result.seats and cost is not None else "",
         f"commit {result.commit[:8]}" if result.commit else "",
     )
     return [one_line(fact) for fact in facts if fact]
 
 
 def caveats(result: AnyResult) -> list[str]:
-    """Every warning, and all that no seat could read. `aside` has the other cuts."""
-    lost = (cut for cut in result.cuts if not _NO_ROOM.fullmatch(cut.reason))
+    """Every warning that bears on the result, and all that no seat could read."""
+    by_tests = result.has_verdict and result.detail is None
+    warnings = [n for n in result.warnings if not (by_tests and n.code in _OF_THE_JUDGES)]
+    # What only found no room in the dossier is no loss, where seats have tools to open it.
+    is_toolless = any(notice.code == "small-model" for notice in warnings)
+    lost = (cut for cut in result.cuts if is_toolless or "no room" not in cut.reason)
     cuts = "; ".join(f"{cut.path} ({cut.reason.rstrip('.')})" for cut in lost)
     said = (
-        *(_warning(result, n) for n in result.warnings if n.code not in _OF_THE_RELAY),
-        " ".join(_warning(result, n) for n in result.warnings if n.code in _OF_THE_RELAY),
-        _no_room(result) if _toolless(result) else "",
+        *(_warning(result, n) for n in warnings if n.code not in _OF_THE_RELAY),
+        " ".join(_warning(result, n) for n in warnings if n.code in _OF_THE_RELAY),
         cuts and speaker(result)("Cut: {}.").format(cuts),
     )
     return list(filter(None, said))
 
 
-def aside(result: AnyResult) -> str:
-    """What did not fit the dossier is no alarm, where seats can open it."""
-    if _toolless(result) or not (unfit := _no_room(result)):
-        return ""
-    return f"{unfit} {speaker(result)('Seats with tools could read the rest.')}"
-
-
-def _toolless(result: AnyResult) -> bool:
-    return any(notice.code == "small-model" for notice in result.warnings)
-
-
-def _no_room(result: AnyResult) -> str:
-    say, parts = speaker(result), []
-    for cut in result.cuts:
-        if found := _NO_ROOM.fullmatch(cut.reason):
-            lines = found[1] and plural(int(found[1].replace(",", "")), say("line"))
-            parts.append(say("{} of {}").format(lines, cut.path) if lines else cut.path)
-    return (
-        say("The dossier had no room for {}.").format(listing(parts, say("and"))) if parts else ""
-    )
-
-
 def _warning(result: AnyResult, notice: Notice) -> str:
-    if _in_spanish(result):
+    if _language(result) == "es":
         return spanish.WARNINGS.get(notice.code, notice.message)
     if notice.code == "repo-unchanged" and result.folder:
         return "No file changed but those that moot wrote for the debate."
@@ -180,6 +161,8 @@ def dossier_section(result: AnyResult) -> list[Section]:
     spans: dict[str, list[str]] = {}
     for span in result.dossier:
         spans.setdefault(span.path, []).append(f"{span.start}-{span.end}")
+    for cut in result.cuts:
+        spans.setdefault(cut.path, []).append(cut.reason)
     rows = tuple((path, ", ".join(lines)) for path, lines in spans.items())
     say = speaker(result)
     table = Table(columns=(say("file"), say("lines")), rows=rows)

@@ -37,11 +37,12 @@ _LIVE = re.compile(r"@|#\d|://|www\.|GH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}
 
 def comment(result: AnyResult) -> str:
     """Any run, finished or not. What does not fit is left out whole, and the comment says so."""
-    account = _planned(result) if result.status == "planned" else facts.account_of(result)
+    is_planned = result.status == "planned"
+    account = _planned(result) if is_planned else facts.account_of(result, for_asker=False)
     summary = [section for section in account.sections if section.summary]
     rest = [section for section in account.sections if not section.summary]
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
-    if result.status == "planned":
+    if is_planned:
         summary, given = given, []
     head, foot, say = _head(result, account), _foot(result), facts.speaker(result)
     room = _Room(MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode()))
@@ -114,10 +115,11 @@ def _planned(result: AnyResult) -> Account:
 def _head(result: AnyResult, account: Account) -> str:
     parts = (
         f"## {inert(account.headline, 400)}",
+        inert(account.rider),
         _callout("WARNING", account.alerts),
         f"**{facts.speaker(result)('Question')}:** {inert(facts.question(result))}",
         inert(account.reached_by),
-        _callout("NOTE", [*filter(None, (*facts.caveats(result), facts.aside(result)))]),
+        _callout("NOTE", facts.caveats(result)),
     )
     return "\n\n".join(filter(None, parts))
 

@@ -66,6 +66,7 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
     for alert in account.alerts:
         yield from whole.wrapped(alert, "bold red", mark="! ")
     yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
+    yield from whole.wrapped(account.rider)
     yield from whole.wrapped(facts.question(result))
     yield from whole.wrapped(account.reached_by, "dim" if result.has_verdict else "")
     sections = [section for section in account.sections if section.summary or full]
@@ -79,7 +80,6 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
     yield []
     for caveat in facts.caveats(result):
         yield from whole.wrapped(caveat, "yellow", mark="! ")
-    yield from whole.wrapped(facts.aside(result), "dim")
     if not full:
         for line in _intake(result):
             yield from layout.wrapped(line, "dim")
@@ -129,4 +129,3 @@ def _plan(result: AnyResult, layout: Layout) -> Iterator[Line]:
     yield from layout.wrapped(facts.estimate(result))
     for caveat in facts.caveats(result):
         yield from layout.wrapped(caveat, "yellow", mark="! ")
-    yield from layout.wrapped(facts.aside(result), "dim")

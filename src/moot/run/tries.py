@@ -34,10 +34,10 @@ def before(header: Header) -> tuple[EarlierRun, ...]:
 
 
 def note(header: Header, result: AnyResult) -> None:
-    if result.has_verdict:
+    if account := result.model_copy(update={"leaning": None}).account():
         fields = result.model_dump(include={"run", "protocol", "created", "outcome", "winner"})
-        line = EarlierRun(**fields, question=result.brief.question).model_dump_json()
+        one = EarlierRun(**fields, question=result.brief.question, said=account.headline)
         with suppress(OSError):
             _file(header).parent.mkdir(mode=0o700, exist_ok=True)
             with _file(header).open("a", encoding="utf-8") as file:
-                file.write(f"\n{line}")
+                file.write(f"\n{one.model_dump_json()}")

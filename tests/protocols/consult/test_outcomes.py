@@ -1,13 +1,13 @@
 import json
 import re
 import shutil
-from dataclasses import fields
 
 import pytest
 
 import moot
 from moot.errors import InputError, MootError
-from moot.protocols.consult.phrases import PHRASES
+from moot.protocols.spanish import SPANISH as PHRASES
+from moot.protocols.spanish import listed, speaker
 from moot.run.store import find
 from moot.testing import Fault, Scripted
 from tests.support.consult import answers, consensus, consult, finding, proposes
@@ -54,7 +54,7 @@ def test_proposers_that_would_choose_the_same_need_no_round(ask, repo):
     }
     result = ask(model := consult(proposals), repo=repo)
     assert (result.winner, result.basis, model.sent("review-*")) == ("Redis", "quoted", [])
-    assert result.account().headline == "Choose Redis: the proposers agree. Basis: quoted."
+    assert result.account().headline == "Choose Redis: the proposers agree."
     assert paragraph(result).endswith("What you give up: Memcached is leaner.")
     assert statuses(result)["Redis persists."] == "unreviewed"
     assert [f.favours for f in result.detail.findings if f.status == "agreed"] == [None]
@@ -313,25 +313,24 @@ def test_a_spanish_question_gets_an_account_wholly_in_spanish(ask, reviews, head
     assert account.headline.startswith(headline)
     assert all("en español" in request.prompt for request in model.requests)
 
-    def words(language):
-        said = re.sub(r"\{\w+\}", "", " ".join(texts(vars(PHRASES[language]))))
-        return set(re.findall(r"\w+", said.lower()))
+    def words(phrases):
+        return set(re.findall(r"\w+", re.sub(r"\{\w+\}", "", " ".join(phrases)).lower()))
 
-    english = words("en") - words("es")
+    english = words(PHRASES) - words(PHRASES.values())
     shown = " ".join([*texts(account.model_dump()), *account.positions])
     assert len(english) > 50
     assert not english & set(re.findall(r"\w+", shown.lower()))
 
 
 def test_each_language_fills_the_same_blanks():
-    for field in fields(PHRASES["en"]):
-        en, es = (re.findall(r"\{\w+\}", str(getattr(say, field.name))) for say in PHRASES.values())
-        assert sorted(en) == sorted(es), field.name
+    for phrase in PHRASES.items():
+        en, es = (sorted(re.findall(r"\{\w*\}", text)) for text in phrase)
+        assert en == es, phrase
 
 
 def test_spanish_lists_use_e_before_an_i():
-    listed = PHRASES["es"].listed
-    assert (listed(["coste", "ingresos"]), listed(["agua", "hielo"])) == (
+    say = speaker("es")
+    assert (listed(["coste", "ingresos"], say), listed(["agua", "hielo"], say)) == (
         "coste e ingresos",
         "agua y hielo",
     )

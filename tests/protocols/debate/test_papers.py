@@ -130,10 +130,7 @@ def test_rows_are_found_in_tables_lists_and_headings():
 
 def test_the_account_leads_with_the_result_and_keeps_the_thread_off_the_summary(hold_debate):
     account = hold_debate(judged(), leaning="Client").account()
-    assert (
-        account.headline
-        == "Queue wins over Client, by ruling. You leaned to Client. Basis: quoted."
-    )
+    assert account.headline == "Queue wins over Client, by ruling. You leaned to Client."
     summary = [section.title for section in account.sections if section.summary]
     assert summary == ["What your leaning missed", "Dissent to honour"]
     (thread,) = (s.block for s in account.sections if isinstance(s.block, Voices))

@@ -111,7 +111,7 @@ def test_the_report_says_what_the_leaning_missed_and_how_fragile_the_result_is(r
     judge = prefers("Memory", rulings={"*": UPHELD}, **reason)
     script = {"advocate-table": attack("Memory", WORKERS), "judge-1": prefers("Memory")}
     report = plain(pick(repo, Scripted(script | {"judge-*": judge}), leaning="Memory"))
-    assert report.startswith("Table wins, 2–1. You leaned to Memory. Basis: quoted.")
+    assert report.startswith("Table wins, 2–1. You leaned to Memory.\nBasis: quoted. It rests on")
     assert "What your leaning missed\n  - [judge-2] Workers share nothing." in report
     assert "│ workers = 4" in report
     assert "Had judge-2 ruled table.vs.memory.1 not fatal" in " ".join(report.split())

@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from moot.brief import Brief
 from moot.evidence.checks import failed
-from moot.protocols.account import Account, Grounds, Marks, Point, Section, points, unwatched
+from moot.protocols.account import (
+    Account,
+    Audience,
+    Grounds,
+    Marks,
+    Point,
+    Section,
+    points,
+    unwatched,
+)
 from moot.protocols.arbitrate import casefile
 from moot.protocols.arbitrate.glossary import Glossary
 from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms, Entry
@@ -22,13 +31,14 @@ _SHOWN = 2
 
 
 def account(
-    brief: Brief[ArbitrateTerms], verdict: Verdict[ArbitrateDetail], leaning: str | None
+    brief: Brief[ArbitrateTerms], verdict: Verdict[ArbitrateDetail], audience: Audience
 ) -> Account:
     detail, winner = verdict.detail, verdict.winner
     ranked = _ranked(detail)
     others = [_why_not(detail, name, winner) for name in ranked if name != winner]
     dissent, gaps = list(_dissent(detail, winner)), list(_gaps(detail, winner))
     test = Point(text=detail.rulings[0].next_proof)
+    cheapest = audience.either("Cheapest test, for you to run", "Cheapest test to run")
     # Marks compare proposals, so they say little of one that had no rival.
     compared, constraints = not _unrivalled(verdict), detail.contract.constraints
     sections = [
@@ -38,7 +48,7 @@ def account(
         Section(title="Marks", block=_marks(detail, ranked), summary=compared),
         *_first("Dissent", dissent),
         *_first("Gaps in validation", gaps),
-        *points("Next proof" if winner else "Cheapest test, for you to run", [test]),
+        *points("Next proof" if winner else cheapest, [test]),
         *points("How fragile", list(_fragility(detail)), summary=compared),
         *points("Withheld", list(_withheld(detail))),
         *points("More dissent", dissent[_SHOWN:], summary=False),
@@ -50,9 +60,9 @@ def account(
         f"This test tells against the decision: {test.text}",
     )
     return Account(
-        headline=_headline(verdict) + _leaned(leaning, winner, ranked),
+        headline=_headline(verdict) + audience.knowing(ranked).leaned(winner),
         tone="good" if winner else "doubt",
-        reached_by=_reached_by(verdict),
+        reached_by=_reached_by(verdict, audience),
         alerts=tuple(_alerts(detail, winner)),
         sections=tuple(map(Glossary(constraints).section, sections)),
         grounds={name: _grounds(detail, name) for name in ranked},
@@ -91,21 +101,11 @@ def _headline(verdict: Verdict[ArbitrateDetail]) -> str:
     return "Deferred: the choice turns on what nobody has proved."
 
 
-def _leaned(leaning: str | None, winner: str | None, proposals: Sequence[str]) -> str:
-    if leaning is None:
-        return ""
-    if leaning == winner:
-        return " That was your leaning."
-    if leaning in proposals:
-        return f" You leaned to {leaning}."
-    return f" Your sealed leaning was “{leaning.rstrip('.')}”."
-
-
 def _unrivalled(verdict: Verdict[ArbitrateDetail]) -> bool:
     return bool(verdict.winner) and len(verdict.detail.proposals) == 1
 
 
-def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
+def _reached_by(verdict: Verdict[ArbitrateDetail], audience: Audience) -> str:
     detail = verdict.detail
     waves = f", in {len(detail.waves)} waves for want of slots," if len(detail.waves) > 1 else ""
     examined = sum(conflict.examined for conflict in detail.conflicts)
@@ -122,7 +122,7 @@ def _reached_by(verdict: Verdict[ArbitrateDetail]) -> str:
         ended = f"The lead {ruled}."
     if detail.tested:
         ended = f"The test that a first ruling asked for was run. {ended}"
-    experts = plural(len(detail.submissions), "blind expert seat")
+    experts = plural(len(detail.submissions), audience.blind("expert seat"))
     return f"{experts}{waves} made {plural(len(detail.ledger), 'claim')}{crossed}. {ended}"
 
 

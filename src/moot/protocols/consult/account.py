@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from moot.brief import Brief
-from moot.evidence.checks import holds
+from moot.evidence.checks import CheckedEvidence, holds
 from moot.protocols.account import (
     Account,
+    Audience,
     Grounds,
     Point,
     Prose,
@@ -16,57 +17,59 @@ from moot.protocols.account import (
     Voices,
     points,
 )
-from moot.protocols.consult.phrases import PHRASES, Phrases
 from moot.protocols.consult.repeats import adding_to, distinct
 from moot.protocols.consult.tally import normalised
 from moot.protocols.consult.types import ConsultDetail, ConsultTerms, Finding, Status
 from moot.protocols.procedure import Verdict
+from moot.protocols.spanish import Say, SpanishEvidence, listed, speaker
 
-_TONES: dict[Status, Tone] = {
-    "agreed": "good",
-    "unreviewed": "plain",
-    "disputed": "doubt",
-    "rejected": "bad",
+_STATUSES: dict[Status, tuple[str, Tone]] = {
+    "agreed": ("agreed", "good"),
+    "unreviewed": ("not reviewed", "plain"),
+    "disputed": ("disputed", "doubt"),
+    "rejected": ("evidence failed", "bad"),
 }
+_EXPERTS = {"tech": "backend and data proposers", "general": "product proposers"}
 _IN_SUMMARY = 3
 _PAUSES = ",;:"
 
 
 def account(
-    brief: Brief[ConsultTerms], verdict: Verdict[ConsultDetail], leaning: str | None
+    brief: Brief[ConsultTerms], verdict: Verdict[ConsultDetail], audience: Audience
 ) -> Account:
-    say, detail, winner = PHRASES[brief.language], verdict.detail, verdict.winner
+    say, detail, winner = speaker(brief.language), verdict.detail, verdict.winner
     alerts, disputed = tuple(_alerts(say, verdict)), _found(detail, "disputed")
     to_settle = _one_each(disputed) if verdict.outcome == "divergence" else []
-    everything = (finding for status in _TONES for finding in _found(detail, status))
+    everything = (finding for status in _STATUSES for finding in _found(detail, status))
     sections = (
-        Section(title=say.answer, block=Prose(text=" ".join(_paragraph(say, verdict)))),
-        *points(say.to_settle, [_point(say, finding) for finding in to_settle]),
-        Section(title=say.proposers, block=_voices(say, detail), summary=False),
-        *points(say.findings, [_point(say, finding) for finding in everything], summary=False),
+        Section(
+            title=say("Answer"), block=Prose(text=" ".join(_paragraph(say, verdict, audience)))
+        ),
+        *points(say("In dispute"), [_point(say, finding) for finding in to_settle]),
+        Section(title=say("The proposers"), block=_voices(say, detail), summary=False),
+        *points(
+            say("All findings"), [_point(say, finding) for finding in everything], summary=False
+        ),
     )
-    headline = _headline(say, verdict)
-    if leaning:
-        headline += f" {say.as_leaned if leaning == winner else say.leaned.format(option=leaning)}"
-    early = say.same_choice if _found(detail, "unreviewed") else say.stopped_early
     against_winner = [f for f in disputed if winner and f.favours != winner]
     return Account(
-        headline=headline,
+        headline=_headline(say, verdict) + audience.leaned(winner, say),
         tone="good" if winner and not alerts else "doubt",
-        reached_by=(early if detail.stopped_early else say.after_round).format(
-            count=len(detail.choices),
-            experts=say.experts[detail.domain],
-            agreed=len(_found(detail, "agreed")),
-            total=len(detail.findings),
-        ),
+        reached_by=_reached_by(say, detail, audience),
         language=brief.language,
         alerts=alerts,
         sections=sections,
         grounds={name: _grounds(say, detail, name) for name in brief.names},
         dissent=tuple(_point(say, finding) for finding in _one_each(disputed)),
-        reopen_if=tuple(say.reopen.format(claim=f.claim) for f in against_winner[:_IN_SUMMARY]),
-        positions={say.proposer.format(option=o): c.option for o, c in detail.choices.items()}
-        | {f"{f.area}: {f.claim}": say.statuses[f.status] for f in detail.findings},
+        reopen_if=tuple(
+            say("This disputed finding proves true: {claim}").format(claim=f.claim)
+            for f in against_winner[:_IN_SUMMARY]
+        ),
+        positions={
+            say("Proposer of {option}").format(option=o): c.option
+            for o, c in detail.choices.items()
+        }
+        | {f"{f.area}: {f.claim}": say(_STATUSES[f.status][0]) for f in detail.findings},
     )
 
 
@@ -90,33 +93,63 @@ def _one_each(findings: list[Finding]) -> list[Finding]:
     return [finding for _, finding in sorted(ranked, key=lambda pair: pair[0])][:_IN_SUMMARY]
 
 
-def _headline(say: Phrases, verdict: Verdict[ConsultDetail]) -> str:
+def _headline(say: Say, verdict: Verdict[ConsultDetail]) -> str:
     detail = verdict.detail
     heard, chosen = len(detail.choices), Counter(c.option for c in detail.choices.values())
     if verdict.winner:
-        return say.consensus.format(option=verdict.winner)
+        return say("Choose {option}: the proposers agree.").format(option=verdict.winner)
+    if verdict.outcome == "none-works":
+        return say("None of the options works.")
     if len(chosen) == 1:
         count = heard + len(detail.undefended)
-        return say.incomplete.format(heard=heard, count=count, option=min(chosen))
+        return say(
+            "No consensus: {heard} of {count} proposers choose {option}, and one failed."
+        ).format(heard=heard, count=count, option=min(chosen))
     if verdict.outcome == "hybrid":
         places = (
-            say.suits.format(option=option, areas=say.listed(areas[:2]))
+            say("{option} for {areas}").format(option=option, areas=listed(areas[:2], say))
             for option, areas in detail.held.items()
         )
-        return say.hybrid.format(places="; ".join(places))
-    sides = (f"{n} {say.favours.format(option=option)}" for option, n in chosen.most_common())
-    return say.divergence.format(sides=", ".join(sides))
+        return say("Each has its place: {places}.").format(places="; ".join(places))
+    sides = (
+        f"{n} {say('for {option}').format(option=option)}" for option, n in chosen.most_common()
+    )
+    return say("No agreement: {sides}.").format(sides=", ".join(sides))
 
 
-def _alerts(say: Phrases, verdict: Verdict[ConsultDetail]) -> Iterator[str]:
+def _reached_by(say: Say, detail: ConsultDetail, audience: Audience) -> str:
+    who = say("{count} blind {experts}") if audience.is_blind else "{count} {experts}"
+    if not detail.stopped_early:
+        said = "{who} agreed on {agreed} of {total} findings in one round."
+    elif _found(detail, "unreviewed"):
+        said = "{who} chose the same, so no round was needed."
+    else:
+        said = "{who} gave the same findings, so no round was needed."
+    return say(said).format(
+        who=who.format(count=len(detail.choices), experts=say(_EXPERTS[detail.domain])),
+        agreed=len(_found(detail, "agreed")),
+        total=len(detail.findings),
+    )
+
+
+def _alerts(say: Say, verdict: Verdict[ConsultDetail]) -> Iterator[str]:
     detail, heard = verdict.detail, len(verdict.detail.choices)
     for option in detail.undefended:
-        yield say.undefended.format(heard=heard, count=heard + 1, option=option)
-    yield from (say.silent.format(option=option) for option in detail.silent)
+        yield say(
+            "Only {heard} of {count} proposers were heard: the one for {option} failed."
+        ).format(heard=heard, count=heard + 1, option=option)
+    yield from (
+        say(
+            "The proposer of {option} failed in the round, so what it left unanswered is disputed."
+        ).format(option=option)
+        for option in detail.silent
+    )
     if rejected := _found(detail, "rejected"):
-        yield say.rejected.format(count=len(rejected), total=len(detail.findings))
+        yield say(
+            "Findings rejected because their evidence failed its check: {count} of {total}."
+        ).format(count=len(rejected), total=len(detail.findings))
     if verdict.winner and not _standing(detail, verdict.winner):
-        yield say.none_agreed
+        yield say("The proposers choose alike, but no agreed finding supports their choice.")
 
 
 def _sentence(text: str) -> str:
@@ -131,15 +164,15 @@ def _reason(detail: ConsultDetail, option: str) -> str:
     return next(_sentence(choice.reason) for _, choice in choosers if choice.option == option)
 
 
-def _paragraph(say: Phrases, verdict: Verdict[ConsultDetail]) -> Iterable[str]:
+def _paragraph(say: Say, verdict: Verdict[ConsultDetail], audience: Audience) -> Iterable[str]:
     detail, winner = verdict.detail, verdict.winner
     if winner:
         reason = _reason(detail, winner)
         new = adding_to(reason, _standing(detail, winner), list(detail.choices))
         yield from dict.fromkeys([reason, *(_sentence(finding.claim) for finding in new[:2])])
         if lost := _for_rivals(detail, winner):
-            doubt = f" ({say.statuses['disputed']})" * (lost[0].status == "disputed")
-            yield say.in_return.format(claim=_sentence(lost[0].claim + doubt))
+            doubt = f" ({say('disputed')})" * (lost[0].status == "disputed")
+            yield say("What you give up: {claim}").format(claim=_sentence(lost[0].claim + doubt))
         return
     chosen = sorted({choice.option for choice in detail.choices.values()})
     if verdict.outcome == "hybrid":
@@ -147,16 +180,23 @@ def _paragraph(say: Phrases, verdict: Verdict[ConsultDetail]) -> Iterable[str]:
             inside = set(map(normalised, areas))
             best = next(f for f in _found(detail, "agreed", option) if normalised(f.area) in inside)
             claim = _sentence(best.claim)
-            yield say.choose_for.format(areas=say.listed(areas), option=option, claim=claim)
+            yield say("For {areas}, choose {option}. {claim}").format(
+                areas=listed(areas, say), option=option, claim=claim
+            )
+    elif verdict.outcome == "none-works":
+        yield from dict.fromkeys(_sentence(choice.reason) for choice in detail.choices.values())
     else:
-        yield from (say.would_choose.format(option=o, reason=_reason(detail, o)) for o in chosen)
+        yield from (
+            say("For {option}: {reason}").format(option=o, reason=_reason(detail, o))
+            for o in chosen
+        )
     objected = {normalised(f.area): f.area for f in _found(detail, "disputed") if f.objections}
     if objected:
-        yield say.in_dispute.format(areas=say.listed(objected.values()))
+        yield say("They disagree on {areas}.").format(areas=listed(objected.values(), say))
     elif verdict.outcome == "divergence" and len(chosen) > 1 and not detail.silent:
-        yield say.same_facts
+        yield say("They dispute no finding, and differ on how much each one weighs.")
     if verdict.outcome == "divergence":
-        yield say.yours_to_settle
+        yield say(audience.either("That is yours to settle.", "That is for the asker to settle."))
 
 
 def _for_rivals(detail: ConsultDetail, option: str) -> list[Finding]:
@@ -168,29 +208,40 @@ def _for_rivals(detail: ConsultDetail, option: str) -> list[Finding]:
     return standing or disputed[:1]
 
 
-def _point(say: Phrases, finding: Finding) -> Point:
-    side = finding.favours and say.favours.format(option=finding.favours)
+def _point(say: Say, finding: Finding) -> Point:
+    status, tone = _STATUSES[finding.status]
+    evidence = SpanishEvidence if say(status) != status else CheckedEvidence
+    side = finding.favours and say("for {option}").format(option=finding.favours)
     notes = [
-        (say.objection if stance.reason else say.disputes).format(
-            proposer=say.proposer.format(option=stance.by), reason=stance.reason
+        (
+            say("{proposer} objects: {reason}") if stance.reason else say("{proposer} disputes it.")
+        ).format(
+            proposer=say("Proposer of {option}").format(option=stance.by), reason=stance.reason
         )
         for stance in finding.objections
     ]
     return Point(
-        label=", ".join(filter(None, [say.statuses[finding.status], side])),
+        label=", ".join(filter(None, [say(status), side])),
         text=f"{finding.area}: {finding.claim}",
-        tone=_TONES[finding.status],
-        checks=finding.checks,
-        notes=tuple(notes or ([say.unanswered] if finding.status == "disputed" else [])),
+        tone=tone,
+        checks=tuple(evidence(**dict(check)) for check in finding.checks),
+        notes=tuple(
+            notes
+            or ([say("Not every proposer answered it.")] if finding.status == "disputed" else [])
+        ),
     )
 
 
-def _voices(say: Phrases, detail: ConsultDetail) -> Voices:
+def _voices(say: Say, detail: ConsultDetail) -> Voices:
     def voice(own: str) -> Voice:
         now, first = detail.choices[own], detail.first_choices[own]
-        stance = say.chooses if now.option == first.option else say.changed
+        stance = (
+            say("chooses {option}")
+            if now.option == first.option
+            else say("chooses {option} (at first, {first})")
+        )
         return Voice(
-            speaker=say.proposer.format(option=own),
+            speaker=say("Proposer of {option}").format(option=own),
             stance=stance.format(option=now.option, first=first.option),
             points=(Point(text=now.reason),),
         )
@@ -198,13 +249,13 @@ def _voices(say: Phrases, detail: ConsultDetail) -> Voices:
     return Voices(layout="columns", voices=tuple(map(voice, detail.choices)))
 
 
-def _grounds(say: Phrases, detail: ConsultDetail, option: str) -> Grounds:
+def _grounds(say: Say, detail: ConsultDetail, option: str) -> Grounds:
     def once(findings: list[Finding]) -> list[Point]:
         kept = distinct(findings, list(detail.choices))
         return [Point(label=f.area, text=f.claim, checks=f.checks) for f in kept]
 
     chose = [
-        Point(label=say.proposer.format(option=own), text=choice.reason)
+        Point(label=say("Proposer of {option}").format(option=own), text=choice.reason)
         for own, choice in detail.choices.items()
         if choice.option == option
     ]

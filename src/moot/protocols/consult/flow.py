@@ -6,11 +6,11 @@ from moot.panel.seat import Answer
 from moot.protocols.basis import Support, verdict_basis
 from moot.protocols.consult import tally
 from moot.protocols.consult.domain import domain_of
-from moot.protocols.consult.phrases import PHRASES
 from moot.protocols.consult.replies import file_choices, file_findings, file_stances, page
 from moot.protocols.consult.seats import Proposer, Review, Reviewer
 from moot.protocols.consult.types import ConsultDetail, ConsultTerms
 from moot.protocols.procedure import Verdict
+from moot.protocols.spanish import speaker
 
 SAME_CHOICE = "same-choice"
 
@@ -51,7 +51,8 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     for own, answer in proposals.items():
         panel.publish(f"{handle[own]}.md", page(own, proposed))
         if answer.reply.thin:
-            panel.warn("few-findings", PHRASES[brief.language].thin.format(option=own))
+            thin = "The proposer for {option} repeated itself, and gave fewer than three findings."
+            panel.warn("few-findings", speaker(brief.language)(thin).format(option=own))
 
     # Findings merge by their content. If everyone gave every one, or all would choose the same,
     # there is nothing to discuss.
@@ -85,7 +86,8 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     choices = file_choices(proposals) | file_choices(reviews)
     outcome, winner = tally.verdict(findings, {o: c.option for o, c in choices.items()}, names)
     if winner:
-        panel.warn("one-model", PHRASES[brief.language].one_model)
+        alike = "The proposers are samples of one model, so they can all be wrong the same way."
+        panel.warn("one-model", speaker(brief.language)(alike))
 
     detail = ConsultDetail(
         domain=domain,

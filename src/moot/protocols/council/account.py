@@ -6,6 +6,7 @@ from moot.brief import Brief
 from moot.evidence.checks import failed, holds
 from moot.protocols.account import (
     Account,
+    Audience,
     Grounds,
     Point,
     Prose,
@@ -33,19 +34,21 @@ _HEADINGS = {
 
 
 def account(
-    brief: Brief[CouncilTerms], verdict: Verdict[CouncilDetail], leaning: str | None
+    brief: Brief[CouncilTerms], verdict: Verdict[CouncilDetail], audience: Audience
 ) -> Account:
     detail = verdict.detail
     names = (*brief.names, *(option.name for option in detail.new_options))
     grounds = {name: _grounds(detail, name) for name in names}
     if not detail.opinions:
         return _nothing_to_go_on(grounds)
+    audience = audience.knowing(names)
+    is_option = audience.leaning in names
     return Account(
-        headline=f"{_headline(verdict)} {_on_leaning(detail, leaning, names)}".strip(),
+        headline=_headline(verdict) + (_leaned(detail, audience) if is_option else ""),
         tone="good" if verdict.outcome == "converged" and _unanimous(detail) else "doubt",
-        reached_by=_reached_by(detail),
+        reached_by=_reached_by(detail, audience),
         alerts=tuple(_alerts(detail)),
-        sections=tuple(_sections(brief, verdict, None if leaning in names else leaning)),
+        sections=tuple(_sections(brief, verdict, audience)),
         grounds=grounds,
         dissent=tuple(_dissent(detail)),
         positions={f"{o.role.name}: position": _stance(o) for o in detail.opinions},
@@ -95,18 +98,18 @@ def _headline(verdict: Verdict[CouncilDetail]) -> str:
     return f"{who} split{evenly}: {', '.join(sides)}."
 
 
-def _on_leaning(detail: CouncilDetail, leaning: str | None, names: tuple[str, ...]) -> str:
-    if leaning not in names:
-        return ""
+def _leaned(detail: CouncilDetail, audience: Audience) -> str:
+    leaning = audience.leaning
     if list(detail.backing) == [leaning] and all(o.choice for o in detail.opinions):
-        return "That was your leaning."
-    return f"You leaned to {leaning}{'' if leaning in detail.backing else ', which none backs'}."
+        return audience.leaned(leaning)
+    unbacked = "" if leaning in detail.backing else ", which none backs"
+    return audience.leaned(None, named=lambda name: name + unbacked)
 
 
-def _reached_by(detail: CouncilDetail) -> str:
-    heard = plural(len(detail.opinions), "blind advisor")
+def _reached_by(detail: CouncilDetail, audience: Audience) -> str:
+    heard = plural(len(detail.opinions), audience.blind("advisor"))
     if detail.failed:
-        heard = f"{len(detail.opinions)} of {len(detail.roles)} blind advisors"
+        heard = f"{len(detail.opinions)} of {len(detail.roles)} {audience.blind('advisors')}"
     kind = detail.kind.replace("api", "API")
     return f"{heard} spoke on this {kind} decision, and left the choice to the asker."
 
@@ -135,7 +138,7 @@ def _instead(detail: CouncilDetail, stance: str) -> list[Point]:
 
 
 def _sections(
-    brief: Brief[CouncilTerms], verdict: Verdict[CouncilDetail], gut_feeling: str | None
+    brief: Brief[CouncilTerms], verdict: Verdict[CouncilDetail], audience: Audience
 ) -> Iterator[Section]:
     detail = verdict.detail
     yield from points("A better question to run", _instead(detail, "rejects-frame"))
@@ -146,8 +149,9 @@ def _sections(
     yield from points("The trade-off", _trade_off(detail) if verdict.outcome == "split" else [])
     voices = Voices(layout="columns", voices=tuple(map(_voice, detail.opinions)))
     yield Section(title="The advisors" if len(detail.roles) > 1 else "The advisor", block=voices)
-    if gut_feeling:
-        yield Section(title="Your gut feeling, which no seat saw", block=Prose(text=gut_feeling))
+    if audience.leaning and audience.leaning not in audience.options:
+        title = f"{audience.either('Your', 'The asker’s')} gut feeling, which no seat saw"
+        yield Section(title=title, block=Prose(text=audience.leaning))
     yield Section(title="Context", block=Prose(text=_in_brief(detail.context)))
     yield from points("The arguments in full", [*map(_argument, detail.opinions)], summary=False)
     yield from points("The frame", list(_frame(brief)), summary=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moot.brief import Brief
 from moot.evidence.checks import failed, holds
-from moot.protocols.account import Account, Grounds, Point, Section, Voice, Voices, points
+from moot.protocols.account import Account, Audience, Grounds, Point, Section, Voice, Voices, points
 from moot.protocols.debate import tally
 from moot.protocols.debate.types import Argument, Bout, Closing, DebateDetail, DebateTerms, Turn
 from moot.protocols.debate.wording import ending, named, reached_by, result_of, ways
@@ -13,18 +13,18 @@ from moot.text import listing
 
 
 def account(
-    brief: Brief[DebateTerms], verdict: Verdict[DebateDetail], leaning: str | None
+    brief: Brief[DebateTerms], verdict: Verdict[DebateDetail], audience: Audience
 ) -> Account:
     detail, deciding = verdict.detail, tally.outcome(verdict.detail.bouts)[1]
     closing = detail.closing
     if deciding and closing:
-        summary = _settled(deciding, closing, leaning)
+        summary = _settled(deciding, closing, audience)
     else:
         summary = _unsettled(verdict.outcome, detail)
     hybrids = [h.name for bout in detail.bouts for h in tally.hybrids(bout.turns).values()]
     dissent = _dissent(deciding) if deciding else []
     return Account(
-        headline=_headline(verdict, leaning),
+        headline=_headline(verdict, audience),
         tone="good" if closing else "bad" if verdict.outcome == "aborted" else "doubt",
         reached_by=reached_by(verdict.outcome, detail),
         alerts=tuple(_alerts(detail)),
@@ -35,23 +35,23 @@ def account(
     )
 
 
-def _headline(verdict: Verdict[DebateDetail], leaning: str | None) -> str:
+def _headline(verdict: Verdict[DebateDetail], audience: Audience) -> str:
     detail, closing = verdict.detail, verdict.detail.closing
     first = detail.bouts[0]
     if verdict.outcome == "aborted":
-        return f"The debate was aborted. You decide between {named(first.a)} and {named(first.b)}."
+        between = f"between {named(first.a)} and {named(first.b)}"
+        return f"The debate was aborted. {audience.you_decide} {between}."
     if closing is None:
-        return "No winner: the result changed with the order of the options. You decide."
+        return (
+            f"No winner: the result changed with the order of the options. {audience.you_decide}."
+        )
     how = "by consensus" if verdict.outcome == "consensus" else "by ruling"
     if closing.hybrid:
         won = f"A hybrid wins {how}: {closing.chosen}."
     else:
         loser = first.b if closing.chosen == first.a else first.a
         won = f"{named(closing.chosen)} wins over {named(loser)}, {how}."
-    if leaning is None:
-        return won
-    mine = leaning == closing.chosen
-    return f"{won} That was your leaning." if mine else f"{won} You leaned to {named(leaning)}."
+    return won + audience.leaned(closing.chosen, named=named)
 
 
 def _alerts(detail: DebateDetail) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _point(argument: Argument, label: str = "", *, notes: tuple[str, ...] = ()) 
     )
 
 
-def _settled(bout: Bout, closing: Closing, leaning: str | None) -> list[Section]:
+def _settled(bout: Bout, closing: Closing, audience: Audience) -> list[Section]:
     why = [Point(label="the judge", text=bout.ruling.reason)] if bout.ruling else []
     if closing.decisive:
         why.append(_point(closing.decisive, f"decisive, turn {closing.decisive.turn}"))
@@ -86,10 +86,9 @@ def _settled(bout: Bout, closing: Closing, leaning: str | None) -> list[Section]
         *(Point(label="design rule", text=rule) for rule in [closing.design_rule] if rule),
         *(Point(label="follow-up", text=work) for work in closing.follow_up),
     ]
-    missed = leaning is not None and leaning != closing.chosen
     return [
         *points("The hybrid", hybrid),
-        *points("What your leaning missed" if missed else "Why", why),
+        *points(audience.why(closing.chosen), why),
         *points("Dissent to honour", _dissent(bout)),
         *points("What follows", to_land, summary=len(to_land) <= 4),
     ]

@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from moot.brief import Brief
 from moot.evidence.checks import failed, holds
-from moot.protocols.account import Account, Grounds, Marks, Point, Section, points, unwatched
+from moot.protocols.account import (
+    Account,
+    Audience,
+    Grounds,
+    Marks,
+    Point,
+    Section,
+    points,
+    unwatched,
+)
 from moot.protocols.pick.standing import Standing, standings
 from moot.protocols.pick.types import PickDetail, PickTerms, WentOn
 from moot.protocols.procedure import Verdict
@@ -18,12 +27,12 @@ _WENT_ON: dict[WentOn, str] = {
 }
 
 
-def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], leaning: str | None) -> Account:
+def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], audience: Audience) -> Account:
     detail, winner, attacks = verdict.detail, verdict.winner, standings(verdict.detail)
     to_check = _to_check(detail, winner, attacks)
     grounds = {name: _grounds(detail, name, attacks) for name in brief.names}
     sections = [
-        *(_why(detail, winner, leaning, attacks) if winner else _undecided(brief, attacks)),
+        *(_why(detail, winner, audience, attacks) if winner else _undecided(brief, attacks)),
         *points("Dissent" if winner else "The judges", _dissent(detail, winner)),
         Section(title="Marks", block=_marks(brief, detail)),
         *points(
@@ -36,9 +45,9 @@ def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], leaning: str 
         *(s for name in brief.names for s in _file(detail, name, attacks)),
     ]
     return Account(
-        headline=_headline(verdict, leaning),
+        headline=_headline(verdict, audience),
         tone="good" if winner and not detail.all_fatal else "doubt",
-        reached_by=_reached_by(verdict),
+        reached_by=_reached_by(verdict, audience),
         alerts=tuple(_alerts(detail)),
         sections=tuple(sections),
         grounds=grounds,
@@ -55,27 +64,25 @@ def _score(detail: PickDetail) -> str:
     return f"{score}, with {plural(tied, 'abstention')}" if tied else score
 
 
-def _headline(verdict: Verdict[PickDetail], leaning: str | None) -> str:
+def _headline(verdict: Verdict[PickDetail], audience: Audience) -> str:
     detail, winner = verdict.detail, verdict.winner
     if verdict.outcome == "split":
-        return f"No winner: the vote was {_score(detail)}. You decide."
+        return f"No winner: the vote was {_score(detail)}. {audience.you_decide}."
     if not winner:
         return f"No winner: {detail.leader} led {_score(detail)}, but failed the order check."
     won = f"{winner} {'is the least bad' if detail.all_fatal else 'wins'}, {_score(detail)}."
-    if leaning is None:
-        return won
-    return (
-        f"{won} That was your leaning." if leaning == winner else f"{won} You leaned to {leaning}."
-    )
+    return won + audience.leaned(winner)
 
 
-def _reached_by(verdict: Verdict[PickDetail]) -> str:
+def _reached_by(verdict: Verdict[PickDetail], audience: Audience) -> str:
     detail = verdict.detail
     cast = sorted((pair for pair in detail.votes.items() if pair[1]), key=lambda pair: -pair[1])
     votes = listing(f"{count} voted for {name}" for name, count in cast) or "none voted"
     if not detail.cases:
-        return f"Two blind examiners, in opposite orders, both chose {verdict.winner}."
-    reached = f"Of {plural(len(detail.ballots), 'blind judge')}, {votes}."
+        return (
+            f"Two {audience.blind('examiners')}, in opposite orders, both chose {verdict.winner}."
+        )
+    reached = f"Of {plural(len(detail.ballots), audience.blind('judge'))}, {votes}."
     if detail.went_on:
         reached = f"{_WENT_ON[detail.went_on]}, so the full pick sat. {reached}"
     if verdict.winner:
@@ -117,13 +124,13 @@ def _reasons(detail: PickDetail, option: str) -> list[Point]:
 
 
 def _why(
-    detail: PickDetail, winner: str, leaning: str | None, attacks: Sequence[Standing]
+    detail: PickDetail, winner: str, audience: Audience, attacks: Sequence[Standing]
 ) -> Iterator[Section]:
-    missed = leaning is not None and leaning != winner
-    losers = sorted((n for n in detail.votes if n != winner), key=lambda name: name != leaning)
+    losers = sorted(
+        (n for n in detail.votes if n != winner), key=lambda name: name != audience.leaning
+    )
     decisive = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
-    title = "What your leaning missed" if missed else "Why"
-    yield from points(title, [*_reasons(detail, winner)[:1], *decisive])
+    yield from points(audience.why(winner), [*_reasons(detail, winner)[:1], *decisive])
     standing = [s.point() for s in _against(attacks, winner)[:1]]
     yield from points(f"Still against {winner}", [*standing, *_weakest(detail, winner)])
     fell = [s for s in attacks if s.option == winner and s.status == "fails"]

@@ -22,7 +22,7 @@ _HERE = Path(__file__).parent
 
 def page(result: AnyResult, conversations: Sequence[Request]) -> str:
     """`conversations` is what each seat was sent, with its turns as `history`."""
-    account = facts.account_of(result)
+    account = facts.account_of(result, for_asker=False)
     style = (_HERE / "page.css").read_text("utf-8")
     digest = b64encode(hashlib.sha256(style.encode()).digest()).decode()
     groups = {
@@ -35,14 +35,13 @@ def page(result: AnyResult, conversations: Sequence[Request]) -> str:
     return template.render(
         result=result,
         account=account,
-        caveats=reviewer.caveats(result),
+        caveats=facts.caveats(result),
         reason=reviewer.reason(result, account),
         introduction=reviewer.introduction(result),
         at=Addresses(sections, (request.seat for request in conversations)),
         say=facts.speaker(result),
         question=facts.question(result),
-        aside=facts.aside(result),
-        provenance=reviewer.provenance(result),
+        provenance=facts.provenance(result, "conversation"),
         groups=[(title, sections) for title, sections in groups.items() if sections],
         conversations=conversations,
         shared=list(dict.fromkeys(request.shared for request in conversations if request.shared)),
@@ -65,7 +64,6 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         prose=pass_context(lambda context, text: context["at"].prose(text)),
-        third_person=reviewer.third_person,
         charts=filters.charts,
         beyond=facts.beyond,
         exact=filters.exact,
