@@ -7,6 +7,7 @@ import pytest
 
 import moot
 from moot.files import home
+from moot.panel.journal import entry
 from moot.protocols.registry import NAMES
 from moot.settings import load_settings
 from moot.testing import Scripted, prefers
@@ -51,15 +52,65 @@ def test_a_finished_run_opens_whole_and_verifies(released, protocol, tmp_path):
 
 
 @pytest.mark.parametrize("protocol", NAMES)
-def test_a_half_finished_run_resumes_and_asks_no_seat_twice(released, protocol):
+def test_a_half_finished_run_resumes_and_reuses_the_replies_that_fit(released, protocol):
     for later in ("docs", "plans"):  # A file that appears during an advocate's turn aborts it.
         shutil.rmtree(released.project / later)
     run, model = released.unfinished[protocol], MODELS[protocol]()
     done = {seat.seat for seat in moot.show(run).seats if seat.status == "done"}
     result = hosted(run, model)
     assert (result.status, result.outcome, result.winner) == ("finished", *OUTCOMES[protocol])
-    assert done and not done & {request.seat for request in model.requests}
+    again = done & {request.seat for request in model.requests}
+    assert done and again == done & {"clerk"}  # That clerk reworded, and today's only cuts.
+    assert [n.code for n in result.warnings].count("asked-again") == len(again)
     assert moot.verify(run).outcome == result.outcome
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def is_refused(run):
+    done = command.moot("verify", run)
+    return (done.code, "altered" in done.err) == (1, True)
+
+
+def test_verify_says_when_the_count_was_not_repeated(released):
+    one_judge, same_flow = released.finished["debate"], released.finished["council"]
+    assert "under earlier rules" in command.moot("verify", one_judge).out
+    assert "give its result again" in command.moot("verify", same_flow).out
+
+
+@pytest.mark.parametrize("protocol", NAMES)
+def test_another_winner_is_refused_though_the_journal_has_no_copy(released, protocol):
+    edit(home() / "runs" / (run := released.finished[protocol]) / "result.json", winner="Redis")
+    assert is_refused(run)
+
+
+@pytest.mark.parametrize("name", ["quick-branches", "decided-by-check"])
+def test_earlier_rules_excuse_no_altered_result(released_shop, name):
+    run = released_shop.finished[name]
+    edit(home() / "runs" / run / "result.json", winner="bo/indexed")
+    assert is_refused(run)
+
+
+def test_earlier_rules_excuse_no_false_quote(released_shop):
+    run = released_shop.finished["decided-by-check"]
+    journal = home() / "runs" / run / "journal.jsonl"
+    lines = list(map(json.loads, journal.read_text().splitlines()))
+    forged = [entry("file/check.py", "pass") if e["key"] == "file/check.py" else e for e in lines]
+    journal.write_text("".join(json.dumps(line) + "\n" for line in forged))
+    assert "evidence does not check" in command.moot("verify", run).err
+
+
+@pytest.mark.parametrize("keeps_copy", [True, False])
+def test_a_new_run_cannot_pass_for_an_old_one(make_repo, keeps_copy):
+    run = shop.quick(make_repo(shop.FILES), shop.examiners()).run
+    folder = home() / "runs" / run
+    edit(folder / "run.json", format=1)
+    edit(folder / "result.json", format=1, basis="measured")
+    *lines, copy = (folder / "journal.jsonl").read_text().splitlines(keepends=True)
+    (folder / "journal.jsonl").write_text("".join(lines) + copy * keeps_copy)
+    assert is_refused(run)
 
 
 def test_a_bundle_verifies(released):

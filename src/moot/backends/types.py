@@ -4,8 +4,6 @@ import json
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
-from pydantic import Field
-
 from moot.brief import Frozen, Notice
 from moot.text import count_tokens
 
@@ -119,9 +117,7 @@ class Traits(Frozen):
     more_room: str = "Use a smaller --tier"
     slots: int | None = None
     reasoning_tokens: int = 0
-    # Runs that were stored without this field know the relay by its name.
-    by_host: bool = Field(default_factory=lambda given: given["name"] == "relay")
-    warm_first: bool = False  # Unused, but stored runs have it.
+    by_host: bool = False
     timeout: float = 600
     notices: tuple[Notice, ...] = ()
 

@@ -162,6 +162,7 @@ def verify(
     import asyncio
 
     from moot.run import archive
+    from moot.run.integrity import NOT_RECOUNTED
     from moot.text import plural
 
     result = asyncio.run(archive.verify(run))
@@ -175,7 +176,10 @@ def verify(
         return
     outcome = f"{result.outcome}: {result.winner}" if result.winner else result.outcome
     seats = plural(len(result.seats), "seat")
-    say(f"Verified run {result.run}. The replies of {seats} give its result again ({outcome}).")
+    said = f"The replies of {seats} give its result again ({outcome})."
+    if NOT_RECOUNTED in result.warnings:
+        said = f"Its checksums and evidence hold ({outcome}). {NOT_RECOUNTED.message}"
+    say(f"Verified run {result.run}. {said}")
 
 
 def export(

@@ -68,7 +68,6 @@ class Conversation:
     client: ModelClient
     changed_files: Callable[[], list[str]]
     tell: Callable[[str], None]
-    version: int = 1
 
     @property
     def _form(self) -> Form:
@@ -77,7 +76,7 @@ class Conversation:
     def open(self) -> None:
         if self.client.traits.by_host:
             self.log.journal.once(self.log.key("changed-before"), self.changed_files)
-        self.log.open(self._render, self.version)
+        self.log.open(self._render)
 
     def _render(self) -> Request:
         traits, schema = self.client.traits, schema_of(self.seat.reply_type, self._form)

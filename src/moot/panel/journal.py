@@ -16,24 +16,34 @@ from moot.files import unwritable
 M = TypeVar("M", bound=BaseModel)
 V = TypeVar("V")
 
+FORMAT = 2
+"""Of all that a run stores. Each line has its own, since a run may go on under a later moot."""
 
-def _checksum(key: str, value: Any) -> str:
-    return f"{zlib.crc32(json.dumps([key, value]).encode()):08x}"
+Upgrade = Callable[[Mapping[str, Any], str, Any], Iterable[tuple[str, Any]]]
+"""From the entries so far and a line of format 1, to the entries that stand for that line."""
+
+
+def _checksum(*parts: Any) -> str:
+    return f"{zlib.crc32(json.dumps(parts).encode()):08x}"
 
 
 def entry(key: str, value: Any) -> dict[str, Any]:
-    return {"key": key, "value": value, "sum": _checksum(key, value)}
+    return {"format": FORMAT, "key": key, "value": value, "sum": _checksum(FORMAT, key, value)}
 
 
 def _intact(line: Any) -> bool:
-    return isinstance(line, dict) and line == entry(line.get("key", ""), line.get("value"))
+    if not isinstance(line, dict) or not line.keys() >= {"key", "value", "sum"}:
+        return False
+    parts = (line[part] for part in ("format", "key", "value") if part in line)
+    return bool(line["sum"] == _checksum(*parts))
 
 
 class Journal(Mapping[str, Any]):
     """Safe for several threads and processes at once. With no path it lives in memory."""
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, upgrade: Upgrade | None = None) -> None:
         self._path = path
+        self._upgrade = upgrade
         self._values: dict[str, Any] = {}
         self._read_to = 0
         self._threads = threading.RLock()
@@ -46,13 +56,19 @@ class Journal(Mapping[str, Any]):
                 self._catch_up(self._path)
 
     @classmethod
-    def of(cls, entries: Iterable[Any]) -> "Journal":
-        journal = cls()
+    def of(cls, entries: Iterable[Any], upgrade: Upgrade) -> "Journal":
+        journal = cls(None, upgrade)
         for number, line in enumerate(entries, 1):
             if not _intact(line):
                 raise MootError(f"Entry {number} of the journal was altered.", code="damaged")
-            journal._values.setdefault(line["key"], line["value"])
+            journal._take(line)
         return journal
+
+    def _take(self, line: dict[str, Any]) -> None:
+        pair = line["key"], line["value"]
+        upgrade = None if "format" in line else self._upgrade
+        for key, value in upgrade(self, *pair) if upgrade else [pair]:
+            self._values.setdefault(key, value)
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key]
@@ -115,5 +131,5 @@ class Journal(Mapping[str, Any]):
             if not _intact(line):
                 message = f"Line {len(self) + 1} of {path} is damaged, or was altered."
                 raise MootError(message, code="damaged")
-            self._values.setdefault(line["key"], line["value"])
+            self._take(line)
             self._read_to += len(raw) + 1

@@ -9,21 +9,22 @@ from typing import Any, cast
 from moot.backends.relay import Waiting
 from moot.backends.types import Traits, Usage
 from moot.brief import Brief, Notice
-from moot.dossier.types import Dossier
+from moot.dossier.types import BRIEF, Dossier
 from moot.errors import MootError, Stopped
-from moot.evidence.checks import Experiment
+from moot.evidence.checks import Experiment, Quote, failed
 from moot.panel.conversation import Conversation
 from moot.panel.experiments import Experiments, Probe
 from moot.panel.journal import Journal
 from moot.panel.model_client import ModelClient
-from moot.panel.seat import Answer, Failure, R, Seat, SharedContext
+from moot.panel.reply import Form
+from moot.panel.seat import Answer, Failure, InformedSeat, R, Seat, SharedContext
 from moot.panel.seat_log import SeatLog, SeatReport
 from moot.panel.seat_tools import SeatTools
 from moot.panel.verification import verify_answer
+from moot.redact.secrets import MASK
 from moot.redact.types import Exhibit, Source
 
-STEPS = "steps"
-"""In a journal, the protocol's added steps as of the run's start."""
+CLERK = "clerk"
 
 Watch = Callable[[str, str, Usage], None]
 """Gets a seat's name, its phase (waiting, reading, retrying, done, failed) and usage so far."""
@@ -40,7 +41,7 @@ class Panel:
     `traits` and `clients` go together: the main model first, then the judge models. A seat with no
     client stays waiting. So does a seat that the journal has not opened, unless the panel
     `advances`, and one that it `leaves` to another process. With `recheck`, each stored answer
-    is verified. `version` is the protocol's.
+    is verified.
     """
 
     journal: Journal
@@ -50,7 +51,6 @@ class Panel:
     traits: Sequence[Traits]
     slots: int
     experiments: Experiments
-    version: int = 1
     clients: Sequence[ModelClient | None] = ()
     advances: bool = False
     leaves: Callable[[str], bool] = lambda seat: False
@@ -72,13 +72,10 @@ class Panel:
             constraints=brief.constraints,
             dossier=self.dossier,
             quotable="\n".join([brief.question, brief.feature, *brief.constraints, *options]),
-            code=tuple(option for option in self.experiments.options if option.name in brief.names),
+            code=self.experiments.options,
             checks=self.experiments.checks,
+            matrix=self.experiments.matrix,
         )
-
-    def takes_step(self, step: str) -> bool:
-        """False for a run that began before the protocol had this step."""
-        return step in self.journal.get(STEPS, ())
 
     async def ask(self, seat: Seat[R]) -> Answer[R] | Failure:
         (result,) = await self.blind([seat])
@@ -112,16 +109,20 @@ class Panel:
 
     def _renew(self, seats: Sequence[Seat[Any]]) -> None:
         """A reply to a request that today's flow would not make could give a false winner."""
-        since = set(self._asked_again)
+        repeated = set(self._asked_again)
         for seat in seats:
             log = SeatLog(self.journal, seat.name)
-            if log.is_outdated(seat.names().values(), self.version, since):
+            if not log.opened:
+                continue
+            form = Form(seat.names(), self._tools(seat).offer(self._seated[seat.name].small))
+            if not log.fits(seat.reply_type, form) or (repeated and log.is_older_than(repeated)):
                 if self.advances:
                     log.ask_again()
                 else:
                     self._outdated.add(seat.name)
             if log.repeats:
-                self._asked_again.add(seat.name)
+                if seat.name != CLERK:  # No seat reads the clerk's reply.
+                    self._asked_again.add(seat.name)
                 why = "moot's procedure has changed since this run began"
                 self.warn("asked-again", f"{seat.name} was asked again: {why}.")
 
@@ -134,6 +135,19 @@ class Panel:
             tried = self.experiments.tried([seat.name])
             self._unoffered += (one for one in tried if one.script not in given)
         self._unoffered.sort(key=lambda one: one.script.listed())
+
+    def recheck_evidence(self, brief: Brief[Any], seats: Sequence[str]) -> None:
+        """For seats that today's flow does not fill: what they quoted of files must be there."""
+        for name in seats:
+            tools = self._tools(InformedSeat(name=name, context=self.context(brief)))
+            accepted = SeatLog(self.journal, name).accepted
+            found = (c for c in (accepted.checks if accepted else ()) if c.status == "verified")
+            quotes = (
+                c.evidence for c in found if isinstance(c.evidence, Quote) and c.path != BRIEF
+            )
+            if failed(tools.check(quote for quote in quotes if MASK not in quote.quote)):
+                message = f"{name}: its evidence does not check as the journal says it did."
+                raise MootError(message, code="mismatch")
 
     def give_up(self, results: Sequence[Answer[Any] | Failure]) -> MootError:
         """The error to raise when a round's failures leave nothing to go on with.
@@ -181,9 +195,7 @@ class Panel:
         if not client or self.leaves(seat.name) or not is_open:
             return None
         tell, tools = partial(self._tell, log), self._tools(seat)
-        conversation = Conversation(
-            seat, log, tools, client, self.changed_files, tell, self.version
-        )
+        conversation = Conversation(seat, log, tools, client, self.changed_files, tell)
         conversation.open()
         tell("waiting")
         return conversation

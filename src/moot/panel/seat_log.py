@@ -5,18 +5,18 @@ seat/NAME/A/T/turn          the model's turn T of attempt A
 seat/NAME/A/T/results       what its tool calls returned
 seat/NAME/A/T/feedback      what it was asked to repair
 seat/NAME/A/failure         why attempt A failed
-seat/NAME/A/pardon          the run failed for want of this seat, which gets two more attempts
+seat/NAME/A/retry           the run failed for want of this seat, which gets two more attempts
 seat/NAME/answer            the accepted reply and its checks
-seat/NAME/version           the protocol's version when the seat was asked, unless that was 1
+seat/NAME/outdated          what the seat was shown no longer holds
 again/NAME/N                the seat is asked afresh, and its keys go on as seat/NAME~N/…
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ValidationError
 
 from moot.backends.types import Exchange, Request, Traits, Usage
 from moot.brief import Frozen
@@ -25,7 +25,8 @@ from moot.panel.experiments import Probe
 from moot.panel.journal import Journal
 from moot.panel.limits import total
 from moot.panel.model_client import PaidResponse
-from moot.panel.schema import lists_in
+from moot.panel.reply import Form, Reply
+from moot.panel.schema import lists_in, schema_of
 
 
 class Accepted(Frozen):
@@ -34,13 +35,13 @@ class Accepted(Frozen):
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
-    beyond: tuple[str, ...] | None = None
+    beyond: tuple[str, ...]
 
 
 class SeatReport(Frozen):
     """`read` is the files that the seat opened with a tool.
 
-    `beyond` is the lines that its tools showed and the dossier lacked, or None if not recorded.
+    `beyond` is the lines that its tools showed and the dossier lacked, or None until it answers.
     """
 
     seat: str
@@ -51,8 +52,7 @@ class SeatReport(Frozen):
     usage: Usage = Usage()
     beyond: tuple[str, ...] | None = None
     tried: tuple[Probe, ...] = ()
-    # Results that were stored without this field know the relay by its name.
-    by_host: bool = Field(default_factory=lambda given: given["model"] == "relay")
+    by_host: bool
 
 
 class SeatLog:
@@ -69,30 +69,40 @@ class SeatLog:
         self.repeats += 1
         self.journal.put(f"again/{self.seat}/{self.repeats}", True)
 
-    def is_outdated(self, names: Iterable[Sequence[str]], version: int, since: set[str]) -> bool:
-        """Whether the seat was asked in another order or by another version of its protocol, or
-        before one of the seats in `since`, whose replies it may have seen, was asked again."""
-        if not self.opened:
+    def fits(self, reply_type: type[Reply], form: Form) -> bool:
+        """Whether the seat was asked for such a reply, with its names in the same order.
+
+        A set of names may have grown since, as by "neither".
+        """
+        asked = self.journal[self.key("request")]["reply_schema"]
+        has_fields = asked["properties"].keys() <= reply_type.model_fields.keys()
+        if self.key("outdated") in self.journal or not has_fields:
             return False
-        shown = list(lists_in(self.journal[self.key("request")]["reply_schema"]))
-        alike = [sorted(order) for order in shown]
-        if any(sorted(order) in alike and list(order) not in shown for order in names):
-            return True
-        keys = list(self.journal) if since else [self.key("request")]
+        shown = [order for order in lists_in(asked) if order]
+        for names in map(list, filter(None, form.names.values())):
+            was_shown = any(order == [n for n in names if n in order] for order in shown)
+            if not was_shown and names in lists_in(schema_of(reply_type, form)):
+                return False
+        try:
+            if answer := self.journal.get(self.key("answer")):
+                reply_type.model_validate(answer["reply"])
+        except ValidationError:
+            return False
+        return True
+
+    def is_older_than(self, repeated: set[str]) -> bool:
+        """Whether it was asked before one of these seats, whose replies it may have seen, was."""
+        keys = list(self.journal)
         later = (key.split("/") for key in keys[keys.index(self.key("request")) :])
-        if any(parts[0] == "again" and parts[1] in since for parts in later):
-            return True
-        return bool(self.journal.get(self.key("version"), 1) != version)
+        return any(parts[0] == "again" and parts[1] in repeated for parts in later)
 
     @property
     def opened(self) -> bool:
         return self.key("request") in self.journal
 
-    def open(self, render: Callable[[], Request], version: int) -> None:
+    def open(self, render: Callable[[], Request]) -> None:
         if not self.opened:
             request = render()
-            if version != 1:
-                self.journal.put(self.key("version"), version)
             shared = f"shared/{hashlib.sha256(request.shared.encode()).hexdigest()[:16]}"
             self.journal.put(shared, request.shared)
             self.journal.put(
@@ -118,12 +128,12 @@ class SeatLog:
     def failure(self) -> str | None:
         """The cause, if the seat has used up its attempts. They come in pairs."""
         last = self.attempt - 1
-        if not last or last % 2 or self.key(last, "pardon") in self.journal:
+        if not last or last % 2 or self.key(last, "retry") in self.journal:
             return None
         return str(self.journal[self.key(last, "failure")]["cause"])
 
     def allow_retry(self) -> None:
-        self.journal.put(self.key(self.attempt - 1, "pardon"), True)
+        self.journal.put(self.key(self.attempt - 1, "retry"), True)
 
     def _turn_keys(self) -> Iterator[str]:
         for attempt in range(1, self.attempt + 1):

@@ -62,10 +62,6 @@ class Procedure(Generic[Terms, Detail]):
     never cut. With `clerk_finds_options`, the clerk may supply those that the grammar did not.
     `reading` names further files to pin. `seal` gives the terms as seats may see them, with the
     function that takes the leaning out of a text.
-
-    Stored runs outlive a flow. Name a step that you add in `steps`, and take it only if
-    `panel.takes_step` says so. Raise `version` for a change that makes earlier replies wrong
-    though each seat's options are in the same order: unfinished runs are then asked again.
     """
 
     name: str
@@ -77,8 +73,6 @@ class Procedure(Generic[Terms, Detail]):
     account: Callable[[Brief[Terms], Verdict[Detail], Audience], Account]
     gate: Gate[Terms] | None = None
     papers: Papers[Terms] | None = None
-    steps: tuple[str, ...] = ()
-    version: int = 1
     has_judges: bool = True
     as_listed: bool = False
     whole: bool = False

@@ -170,8 +170,7 @@ def dossier_section(result: AnyResult) -> list[Section]:
 
 
 def beyond(seat: SeatReport) -> tuple[str, ...]:
-    """Older runs know only which files a seat opened."""
-    return seat.read if seat.beyond is None else seat.beyond
+    return seat.beyond or ()
 
 
 def seats_section(result: AnyResult) -> list[Section]:

@@ -8,14 +8,12 @@ from moot.dossier.types import Dossier, Excerpt
 from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, Clerk, FullClerk, applied
 from moot.intake.clerk_task import ClerkTask
-from moot.panel.panel import Panel
+from moot.panel.panel import CLERK, Panel
 from moot.panel.seat import Answer
-from moot.panel.seat_log import SeatLog
 from moot.protocols.registry import procedure
 from moot.redact.views import Span
 from moot.run import plans
 from moot.run.dossier_step import draft_of
-from moot.run.rewording_clerk import Rewording, reworded
 from moot.run.store import Run
 from moot.text import fold
 
@@ -33,7 +31,7 @@ class Resealed(Frozen):
 
 
 def work_of(run: Run) -> ClerkTask:
-    return ClerkTask.model_validate(run.journal.get(WORK, {}))
+    return ClerkTask.model_validate(run.journal[WORK])
 
 
 def clerk_for(run: Run, dossier: Dossier) -> Clerk:
@@ -41,7 +39,7 @@ def clerk_for(run: Run, dossier: Dossier) -> Clerk:
     turn_away = gate.criteria(draft) if gate and not run.header.force else ""
     reads = bool(turn_away and gate and gate.reads_records)
     return (FullClerk if work.finds or work.asks or work.document else Clerk)(
-        name="clerk",
+        name=CLERK,
         work=work,
         options=tuple(sorted(draft.names, key=fold)),
         lopsided=bool(lopsided(draft.options)) and not procedure(run.header.protocol).as_listed,
@@ -53,38 +51,25 @@ def clerk_for(run: Run, dossier: Dossier) -> Clerk:
 def has_work(run: Run, dossier: Dossier) -> bool:
     """`--clerk` seats one even for a plain request."""
     clerk = clerk_for(run, dossier)
-    return WORK in run.journal and bool(run.header.clerk or clerk.work.needed or clerk.records)
+    return bool(run.header.clerk or clerk.work.needed or clerk.records)
 
 
 async def ask_clerk(run: Run, panel: Panel) -> tuple[Brief[Any], Changes, str | None] | None:
     """The brief, what changed, and any reason to turn the request away. None if it failed."""
     known, draft = procedure(run.header.protocol), draft_of(run)
     clerk = clerk_for(run, panel.dossier)
-    if WORK in run.journal:
-        answer = await panel.ask(clerk)
-        if not isinstance(answer, Answer):
-            if clerk.work.finds:
-                raise panel.give_up([answer])
-            return None
-        brief, changes = applied(draft, clerk, answer.reply)
-        reason = answer.reply.turn_away_because
-        if known.seal and changes.left:
-            terms = known.seal(draft, lambda text: changes.left.get(text, text))
-            brief = brief.model_copy(update={"terms": terms})
-    elif SeatLog(run.journal, clerk.name).opened:
-        finds = known.clerk_finds_options(draft.terms) and len(draft.options) < 2
-        seat = Rewording(name=clerk.name, to_reword=() if known.as_listed else draft.names)
-        if not isinstance(worded := await panel.ask(seat), Answer):
-            if finds:
-                raise panel.give_up([worded])
-            return None
-        brief, changes = reworded(draft, worded.reply, finds=finds)
-        reason = worded.reply.turn_away_because
-    else:
+    answer = await panel.ask(clerk)
+    if not isinstance(answer, Answer):
+        if clerk.work.finds:
+            raise panel.give_up([answer])
         return None
+    brief, changes = applied(draft, clerk, answer.reply)
+    if known.seal and changes.left:
+        terms = known.seal(draft, lambda text: changes.left.get(text, text))
+        brief = brief.model_copy(update={"terms": terms})
     if not known.as_listed:
         brief = brief.model_copy(update={"options": base_order(brief.options, run.header.seed)})
-    return brief, changes, reason if clerk.turn_away else None
+    return brief, changes, answer.reply.turn_away_because if clerk.turn_away else None
 
 
 def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) -> Resealed | None:

@@ -1,29 +1,31 @@
 """Whether a stored result is the one that its run came to.
 
 A run that finishes copies its result into the journal, whose lines have checksums. That holds
-every word of it, whatever later code would say. Runs of 0.1.0 have no such copy.
+every word of it, whatever later code would say.
 """
 
-import asyncio
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from pydantic import ValidationError
 
 from moot.backends.relay import Waiting
+from moot.brief import Notice
 from moot.errors import MootError
+from moot.panel.panel import CLERK
+from moot.panel.seat_log import SeatLog
 from moot.result import AnyResult, result_type
 from moot.run.replay import Opening, Replay
 from moot.run.store import Run
+from moot.run.upgrade import UPGRADED
 
+NOT_RECOUNTED = Notice(
+    code="earlier-rules", message="The count was made under earlier rules, and was not repeated."
+)
 _COPY = "result/"
 _WORDED = {"warnings", "reworded", "reopened"}
 """Sentences that a replay words afresh, and that later code may word otherwise."""
-_NEVER_ABSENT = ("outcome", "winner", "leaning", "reason", "detail", "seats", "models", "commit")
-_COUNTED = ("seat-failed", "one-model", "few-findings", "nothing-withheld")
-"""The warnings of 0.1.0 that follow from the replies. `lopsided` is a guess, which may improve."""
 
 
 def keep(run: Run, result: AnyResult) -> None:
@@ -55,87 +57,84 @@ def stored(run: Run) -> AnyResult:
 
 def trusted(run: Run) -> AnyResult:
     """A finished run's result, unless its journal says otherwise. No evidence is checked."""
-    result = stored(run)
-    if not _has_true_copy(run, result):
-        # In a thread, since the caller may be inside an event loop.
-        with ThreadPoolExecutor(1) as thread, suppress(Waiting, _Unplayable):
-            again = thread.submit(asyncio.run, _verdict(run)).result()
-            _hold(run, result.model_dump(include={"outcome", "winner"}), again, "result")
+    result, copies = stored(run), _copies(run)
+    if not copies and UPGRADED not in run.journal:
+        raise _mismatch(run, "result")
+    with readable(run):
+        for copy in copies[-1:]:
+            for part, kept in _facts(run, run.stored).items():
+                if place := _difference(kept, copy[part]) or _difference(copy[part], kept):
+                    raise _mismatch(run, part, *place[:-1])
     return result
-
-
-class _Unplayable(Exception):
-    """Today's flow cannot be played over this journal, which says nothing against its result."""
-
-
-async def _verdict(run: Run) -> dict[str, Any]:
-    try:
-        with readable(run):
-            replay = Replay(run, Opening.of(run))
-            await replay.play()
-            return replay.result("finished").model_dump()
-    except MootError as error:
-        raise _Unplayable from error
 
 
 async def verified(run: Run) -> AnyResult:
-    """A finished run's result, once all evidence is checked and all votes are counted again."""
-    result = stored(run)
-    copied = _has_true_copy(run, result)
+    """A finished run's result, once all evidence is checked and all votes are counted again.
+
+    One that was counted under earlier rules may come out otherwise, and then gains a warning.
+    """
+    result, copies = trusted(run), _copies(run)
     with readable(run):
         replay = Replay(run, Opening.of(run), recheck=True)
-        try:
+        if not copies and replay.opening.clerk:
+            replay.skip_clerk(result)
+        again = await _recounted(replay)
+        counted = {key: value for key, value in (run.stored or {}).items() if key not in _WORDED}
+        if not (place := _difference(counted, again)):
+            return result
+        if copies and UPGRADED not in copies[-1]:
+            raise _mismatch(run, "result", *(place[:-1] if again else ()))
+        if not copies:
+            _hold_to_replies(run, result, again)
+        replay.panel.recheck_evidence(replay.brief, [seat.seat for seat in result.seats])
+    return result.model_copy(update={"warnings": (*result.warnings, NOT_RECOUNTED)})
+
+
+async def _recounted(replay: Replay) -> dict[str, Any]:
+    """Empty if today's flow needs something that the journal lacks."""
+    try:
+        with suppress(Waiting):
             await replay.play()
-        except Waiting:
-            message = f"The journal of run {run.header.id} lacks a reply that its result needs."
-            raise MootError(message, code="mismatch") from None
-        again = replay.result("finished")
-    whole = dict.fromkeys(_NEVER_ABSENT) | (run.stored or {})
-    compared = {key: value for key, value in whole.items() if key not in _WORDED}
-    _hold(run, compared, again.model_dump(mode="json"), "result")
-    if not copied:
-        _hold_warnings(run, result, again, replay)
-    return result
+            return replay.result("finished").model_dump(mode="json")
+    except MootError as error:
+        if error.code == "mismatch":
+            raise
+    return {}
 
 
-def _has_true_copy(run: Run, result: AnyResult) -> bool:
-    """False if the journal has no copy. Raises if it has one that differs."""
-    if result.detail is not None and "closing" not in run.journal:
-        raise _mismatch(run, "result")
-    for copy in _copies(run)[-1:]:
-        facts = _facts(run, run.stored)
-        _hold(run, facts, copy, "")
-        _hold(run, copy, facts, "")
-        return True
-    return False
+def _hold_to_replies(run: Run, result: AnyResult, again: dict[str, Any]) -> None:
+    """With no copy to go by, the same seats must give the same verdict.
+
+    Where today's flow has other seats, the last one to answer must have named the winner.
+    """
+    seats = [seat.seat for seat in result.seats if seat.seat != CLERK]
+    if again and seats == [seat["seat"] for seat in again["seats"]]:
+        verdict = ("outcome", "winner", "reason", "detail", "brief", "leaning", "models", "commit")
+        if place := _difference({key: (run.stored or {}).get(key) for key in verdict}, again):
+            raise _mismatch(run, "result", *place[:-1])
+    elif result.winner:
+        *_, last = filter(None, (SeatLog(run.journal, seat).accepted for seat in seats))
+        if result.winner not in last.reply.values():
+            raise _mismatch(run, "result", "winner")
 
 
-def _hold_warnings(run: Run, result: AnyResult, again: AnyResult, replay: Replay) -> None:
-    """Those that were journalled are held word for word, and those of the flow by their codes."""
-    of_flow = set(replay.panel.notices)
-    journalled = set(again.warnings) - of_flow
-    codes = [n.code for n in result.warnings if n not in journalled and n.code != "lopsided"]
-    due = [n.code for n in of_flow if n.code in _COUNTED]
-    if sorted(codes) != sorted(due) or not journalled <= set(result.warnings):
-        raise _mismatch(run, "result.warnings")
+def _difference(kept: Any, again: Any) -> tuple[Any, ...]:
+    """The keys that lead to the first difference, and the value there. Empty if there is none.
+
+    Only what was kept is compared: a later version may compute more.
+    """
+    if isinstance(kept, list) and isinstance(again, list) and len(kept) == len(again):
+        kept, again = dict(enumerate(kept)), dict(enumerate(again))
+    if not (isinstance(kept, dict) and isinstance(again, dict)):
+        return () if kept == again else (kept,)
+    places = ((key, *_difference(value, again.get(key))) for key, value in kept.items())
+    return next((place for place in places if place[1:]), ())
 
 
-def _hold(run: Run, kept: Any, again: Any, place: str) -> None:
-    """Only what was kept is compared: a later version may compute more."""
-    if isinstance(kept, dict) and isinstance(again, dict):
-        for key, value in kept.items():
-            _hold(run, value, again.get(key), f"{place}.{key}")
-    elif isinstance(kept, list) and isinstance(again, list) and len(kept) == len(again):
-        for at, pair in enumerate(zip(kept, again, strict=True)):
-            _hold(run, pair[0], pair[1], f"{place}.{at}")
-    elif kept != again:
-        raise _mismatch(run, place.removeprefix("."))
-
-
-def _mismatch(run: Run, place: str) -> MootError:
+def _mismatch(run: Run, *place: object) -> MootError:
     return MootError(
-        f"The journal does not give the stored {place}, so run {run.header.id} was altered. "
-        "Get an untouched copy, or ask the question again.",
+        f"The journal does not give the stored {'.'.join(map(str, place))}, so run "
+        f"{run.header.id} was altered. Get an untouched copy, or ask the question again.",
         code="mismatch",
     )
 

@@ -16,7 +16,6 @@ from moot.intake.limits import check_without_clerk
 from moot.intake.user_input import Understood, UserInput
 from moot.panel.experiments import Execution, Experiments
 from moot.panel.journal import Journal
-from moot.panel.panel import STEPS
 from moot.protocols.procedure import Procedure
 from moot.protocols.registry import NAMES, procedure
 from moot.redact.exhibits import load_exhibits
@@ -160,7 +159,6 @@ def prepare(
     run.snapshot = plans.snapshot
     work = clerk_task(draft, heard, made.said, plans.notes, known.options(draft.terms)[1])
     run.journal.put(WORK, work.model_dump(mode="json"))
-    run.journal.put(STEPS, list(known.steps))
     Experiments.begin(run.journal, execution, code)
     _admit(run, heard, draft, traits)
     return run

@@ -81,9 +81,13 @@ class Replay:
             slots=run.header.models.slots,
             write=self._publish,
             experiments=self.experiments,
-            version=self.known.version,
             **panel_options,
         )
+
+    def skip_clerk(self, result: AnyResult) -> None:
+        """Start from the brief that a finished run's clerk left."""
+        self.opening = self.opening.model_copy(update={"clerk": False})
+        self.brief, self.changes = result.brief, Changes(renamed=result.renamed)
 
     async def play(self) -> None:
         """Ends with a verdict or a refusal, or raises why it cannot."""

@@ -14,30 +14,33 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
+from pydantic_core import to_json
 
 from moot.brief import Brief, Frozen, Notice, Option
 from moot.errors import InputError, MootError, Stopped
 from moot.evidence.workbench import Workbench
 from moot.files import home, unwritable, write_text
 from moot.panel.experiments import Experiments
-from moot.panel.journal import Journal
+from moot.panel.journal import FORMAT, Journal
 from moot.protocols.comparison import Earlier, EarlierRun
 from moot.protocols.registry import NAMES, procedure
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
 from moot.repo.git import repository_root
+from moot.run import upgrade
 from moot.settings import Models
 from moot.text import read_text
 
-FORMAT = 1
 MAX_BUNDLE_BYTES = 50_000_000
 MAX_BUNDLE_MARKS = 2_000_000
 """Commas and opening brackets. Parsing costs memory by the value, and `{},` is only three bytes."""
+
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 F = TypeVar("F", bound=Frozen)
 
@@ -45,7 +48,6 @@ F = TypeVar("F", bound=Frozen)
 class Header(Frozen):
     """`draft` is the brief before the clerk. `refusal` is the gate's reason, if it gave one."""
 
-    format: Literal[1] = 1
     id: str = Field(pattern=r"^[\w-]+$")
     protocol: str
     created: str
@@ -110,8 +112,9 @@ class Run:
     def save(self, name: str, value: Frozen) -> None:
         if self.folder is None:
             return
+        text = to_json(value.model_dump(mode="json") | {"format": FORMAT}).decode()
         try:
-            write_text(self.folder / f"{name}.json", value.model_dump_json(), private=True)
+            write_text(self.folder / f"{name}.json", text, private=True)
         except OSError as error:
             raise Stopped(unwritable(error), code="disk") from error
 
@@ -204,14 +207,24 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
         value = None
     if not isinstance(value, dict):
         raise MootError(f"{path} is damaged, or is not one of moot's files.", code="damaged")
-    if value.get("format", FORMAT) != FORMAT:
+    if value.setdefault("format", 1) not in (1, FORMAT):
         raise InputError(f"{path} has format {value['format']}; this moot reads {FORMAT}. Upgrade.")
     return value
 
 
+def _current(name: str, value: dict[str, Any], stored_format: int) -> dict[str, Any]:
+    """A result has the format of `--json`, which is not that of its file."""
+    value = value if stored_format == FORMAT else upgrade.file(name, value)
+    value.pop("format", None)
+    return {"format": 1} | value if name == "result" else value
+
+
 def _load(path: Path) -> dict[str, Any]:
     try:
-        return _parsed(path.read_text("utf-8", errors="replace"), path)
+        value = _parsed(path.read_text("utf-8", errors="replace"), path)
+        return _current(path.stem, value, value["format"])
+    except _MISSHAPEN:
+        raise MootError(f"{path} is damaged.", code="damaged") from None
     except OSError as error:
         raise MootError(f"Cannot read {path}: {error.strerror}.", code="damaged") from error
 
@@ -265,9 +278,13 @@ def find(name: str | Path, repo: str | Path | None = None) -> Run:
         ids = ", ".join(folder.name for folder in matching[:4])
         raise InputError(f"{name!r} starts several runs' IDs ({ids}). Give more of it.")
     (folder,) = matching
-    sealed = _typed(Sealed, folder / "sealed.json")
-    stored = stored_result(folder)
-    return Run(header_of(folder), sealed, Journal(folder / "journal.jsonl"), folder, stored)
+    header, sealed = header_of(folder), _typed(Sealed, folder / "sealed.json")
+    stored, path = stored_result(folder), folder / "journal.jsonl"
+    try:
+        journal = Journal(path, partial(upgrade.entry, header.draft))
+    except _MISSHAPEN:
+        raise MootError(f"{path} is damaged.", code="damaged") from None
+    return Run(header, sealed, journal, folder, stored)
 
 
 def _is_about(repo: str | Path | None) -> Callable[[str | None], bool]:
@@ -319,16 +336,18 @@ def _bundled(path: Path) -> Run:
     broken = InputError(f"{path} is not a whole bundle. To make one: moot export RUN")
     try:
         bundle = _parsed(text, path)
-        header = Header.model_validate(bundle["run"])
-        sealed = Sealed.model_validate(bundle["sealed"])
-        entries, stored = list(bundle["journal"]), dict(bundle["result"])
+        part = {n: _current(n, bundle[n], bundle["format"]) for n in ("run", "sealed", "result")}
+        header, sealed = Header.model_validate(part["run"]), Sealed.model_validate(part["sealed"])
+        entries, stored = list(bundle["journal"]), part["result"]
     except InputError:
         raise
-    except (MootError, KeyError, TypeError, ValueError):
+    except (MootError, *_MISSHAPEN):
         raise broken from None
     if not _has_brief(header) or stored.get("status") != "finished":
         raise broken
     try:
-        return Run(header, sealed, Journal.of(entries), stored=stored)
-    except (TypeError, RecursionError):
+        return Run(
+            header, sealed, Journal.of(entries, partial(upgrade.entry, header.draft)), stored=stored
+        )
+    except _MISSHAPEN:
         raise broken from None

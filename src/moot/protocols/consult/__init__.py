@@ -2,7 +2,7 @@
 
 from moot.protocols.consult.account import account
 from moot.protocols.consult.domain import settled
-from moot.protocols.consult.flow import SAME_CHOICE, run, seats
+from moot.protocols.consult.flow import run, seats
 from moot.protocols.consult.types import ConsultDetail, ConsultTerms
 from moot.protocols.procedure import Procedure
 
@@ -14,7 +14,6 @@ PROCEDURE = Procedure(
     seats=seats,
     run=run,
     account=account,
-    steps=(SAME_CHOICE,),
     has_judges=False,
     seal=settled,
     needs_repository=False,

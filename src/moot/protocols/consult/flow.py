@@ -12,8 +12,6 @@ from moot.protocols.consult.types import ConsultDetail, ConsultTerms
 from moot.protocols.procedure import Verdict
 from moot.protocols.spanish import speaker
 
-SAME_CHOICE = "same-choice"
-
 
 def seats(brief: Brief[ConsultTerms]) -> list[str]:
     # Where the clerk has yet to find the options, the plan counts on two.
@@ -58,7 +56,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     # there is nothing to discuss.
     findings = tally.merge(proposed, (), proposals)
     stopped_early = tally.all_shared(findings, proposals)
-    if len({a.reply.choice for a in proposals.values()}) == 1 and panel.takes_step(SAME_CHOICE):
+    if len({a.reply.choice for a in proposals.values()}) == 1:
         findings, stopped_early = tally.unreviewed(findings), True
 
     # Otherwise one round, again blind: each accepts or disputes the others' findings.

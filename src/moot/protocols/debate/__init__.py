@@ -2,7 +2,7 @@
 
 from moot.protocols.debate import gate, papers
 from moot.protocols.debate.account import account
-from moot.protocols.debate.flow import SECOND_JUDGE, run, seats
+from moot.protocols.debate.flow import run, seats
 from moot.protocols.debate.reading import reading_list
 from moot.protocols.debate.types import DebateDetail, DebateTerms
 from moot.protocols.procedure import Gate, Papers, Procedure
@@ -19,7 +19,6 @@ PROCEDURE = Procedure(
         outcome="user-decision", criteria=gate.criteria, rules=gate.reason, reads_records=True
     ),
     papers=Papers(folder=papers.folder, hidden=papers.hidden, cover=papers.cover),
-    steps=(SECOND_JUDGE,),
     as_listed=True,
     whole=True,
     reading=reading_list,

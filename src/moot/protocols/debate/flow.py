@@ -14,7 +14,6 @@ from moot.protocols.debate.types import TURNS_EACH, Bout, DebateDetail, DebateTe
 from moot.protocols.procedure import Verdict
 from moot.text import listing
 
-SECOND_JUDGE = "second-judge"
 NUMBERS = range(1, 2 * TURNS_EACH + 1)
 
 
@@ -98,11 +97,11 @@ async def _bout(
         transcript=transcript,
     )
     other = replace(judge, name=f"{prefix}judge-2", b_first=True)
-    replies = await panel.blind([judge, other] if panel.takes_step(SECOND_JUDGE) else [judge])
+    replies = await panel.blind([judge, other])
     rulings = [file_ruling(bout, reply) for reply in replies if isinstance(reply, Answer)]
     if len(rulings) < len(replies):
         raise panel.give_up(replies)
-    (ruling, closing), second = rulings[0], rulings[1] if rulings[1:] else None
+    (ruling, closing), second = rulings
     bout = bout.model_copy(update={"ruling": ruling, "closing": closing, "second": second})
     panel.publish(f"{folder}ruling.md", papers.ruling(terms.slug, bout))
     return bout

@@ -1,0 +1,67 @@
+"""What moot stored in format 1, as today's code would have stored it.
+
+Each function takes JSON whose checksum, if it has one, has been checked, and may change it in
+place. Nothing is written back. 0.1.0 wrote format 1 too, with fewer fields than later releases.
+"""
+
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from moot.brief import Brief
+from moot.intake.clerk_task import clerk_task
+from moot.intake.user_input import Understood
+
+Json = dict[str, Any]
+
+UPGRADED = "upgraded"
+"""A key in every journal that began in format 1, and in each copy of a result from that time."""
+
+
+def file(name: str, value: Json) -> Json:
+    """`name` is run, sealed, snapshot or result: a run's file, or that part of a bundle."""
+    if name == "snapshot" and value.get("pinned") is None:
+        value["pinned"] = ["*"]
+    return _result(value) if name == "result" else value
+
+
+def _result(result: Json) -> Json:
+    for seat in result["seats"]:
+        seat.setdefault("by_host", seat["model"] == "relay")
+        seat.setdefault("beyond", seat["read"])
+    return result
+
+
+def entry(
+    draft: Json, earlier: Mapping[str, Any], key: str, value: Any
+) -> Iterator[tuple[str, Any]]:
+    """The entries that stand for one line of a journal. `earlier` has those before it."""
+    if not earlier:
+        yield UPGRADED, True
+        if key != "work":
+            yield "work", _clerk_task(draft)
+    if key == "opening":
+        for traits in value["traits"]:
+            traits.pop("warm_first", None)
+            traits.setdefault("by_host", traits["name"] == "relay")
+    elif fnmatchcase(key, "seat/*/answer"):
+        value["beyond"] = value.get("beyond", value["read"])
+    elif fnmatchcase(key, "seat/*/pardon"):
+        key = key.removesuffix("pardon") + "retry"
+    elif fnmatchcase(key, "seat/*/request") and _saw_old_checks(earlier, key):
+        yield key.removesuffix("request") + "outdated", True
+    elif key.startswith("result/"):
+        value |= {"result": _result(value["result"]), UPGRADED: True}
+    yield key, value
+
+
+def _saw_old_checks(earlier: Mapping[str, Any], key: str) -> bool:
+    """Checks ran on masked files, and each candidate took only its own tests."""
+    return "check/1" in earlier and key != "seat/clerk/request"
+
+
+def _clerk_task(draft: Json) -> Json:
+    """The clerk of 0.1.0 had none. It named the options only for consult, which takes three."""
+    brief = Brief[Any].model_validate(draft)
+    heard = Understood(question=brief.question, lacks=() if brief.options[1:] else ("options",))
+    return clerk_task(brief, heard, (), (), 3).model_dump(mode="json")
