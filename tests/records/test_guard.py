@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 from moot.evidence.checks import Against, Quote, check
 from moot.protocols.account import Point
 from moot.records.check import check_records
+from moot.records.stamp import Tested as Experiment
+from moot.records.stamp import read_stamp, with_stamp
 from moot.redact.snapshot import Snapshot
 from tests.records.test_check import DB, RECORD, edit, stale
 from tests.support.command import moot
@@ -149,6 +151,51 @@ def test_annotations_are_one_line_each_and_escaped_as_the_runner_reads_them(root
     head = "::error file=src/a%2Cb.py,line=2,title=Stale decision%3A Use SQLite for the job queue::"
     assert first.startswith(head) and "100%25%0A" in first
     assert summary.startswith("Checked 2 premises")
+
+
+def test_of_many_annotations_the_gravest_come_first_and_the_rest_are_counted(root, decide):
+    for number in range(6):
+        write_record(root, decide(title=f"Queue {number}", run=f"a{number}"))
+    edit(root, {"src/db.py": "import redis\n", "docs/adr/009-z.md": "\0\0\1"})
+    *errors, _ = moot("adr", "check", "--format", "github").out.splitlines()
+    assert (len(errors), "was not checked" in errors[0]) == (10, True)
+    assert len({re.search("title=.*?::", error)[0] for error in errors[1:8]}) == 7
+    assert "And 6 more" in errors[-1]
+
+
+def test_an_untracked_copy_does_not_hold_up_a_premise_until_it_is_added(root, git):
+    edit(root, {"src/db.py": "import os\n", "src/db_old.py": DB})
+    (premise,) = stale(root)
+    assert "src/db_old.py, git add" in premise.reason
+    git(root, "add", "src/db_old.py")
+    assert stale(root) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "said"),
+    [
+        ("no-such-tool -q", 1, "could not run"),
+        ("no-such-tool -q | tail -1", 1, "could not run"),
+        ("python3 -m no_such_tool", 1, "No module named"),
+        ("DB_PASSWORD=[MASKED] true", 1, "secret masked"),
+        ("echo 1 failed", 0, "Left out 1"),
+    ],
+)
+def test_an_experiment_that_cannot_run_is_never_left_out_as_old(root, git, command, code, said):
+    text = (root / RECORD).read_text()
+    premises = (Experiment(command=command, shows="3 passed"),)
+    stamp = read_stamp(text, RECORD).model_copy(update={"premises": premises})
+    edit(root, {RECORD: with_stamp(text, RECORD, stamp)})
+    git(root, "commit", "-qam", "Rest on a test")
+    done = moot("adr", "check", "--run", "--sandbox", "none", "--since", "HEAD")
+    assert (done.code, said in done.out) == (code, True)
+
+
+@pytest.mark.parametrize("top", [{}, {".adr-dir": "docs/adr\n"}])
+def test_a_package_names_its_own_folder_of_records(root, top):
+    edit(root, {"pkg/api/.adr-dir": "notes\n", "pkg/api/notes/0001-other.md": OTHER} | top)
+    paths = {record["path"] for record in moot("adr", "list", "--json").json}
+    assert paths == {RECORD, "pkg/api/notes/0001-other.md"}
 
 
 def test_a_comment_keeps_code_as_code(root):

@@ -26,6 +26,12 @@ def record(title="T", status="Accepted"):
         (record(status="Accepted (replaced the cron approach)"), "accepted"),
         (record(status="Accepted, supersedes the first draft"), "accepted"),
         (record(status="Accepted\n\nReplaced by ADR 7"), "superseded"),
+        ("# T\n\n![](../badges/rejected.svg)\n", "rejected"),
+        ("# T\n\n## Status\n\n![Status](img/status_accepted.png)\n", "accepted"),
+        ("# T\n\n## Status\n\n[![Deprecated](../b/3.svg)](../README.md)\n", "deprecated"),
+        ("# T\n\n* Status: ![status badge](./status-proposed.svg)\n", "proposed"),
+        ('# T\n\n<img src="b/1.svg" alt="Accepted">\n', "accepted"),
+        ("# T\n\n![How rejected jobs flow](img/rejected-jobs.png)\n", "unknown"),
         ("# T\n\n![](https://example.com/badge/status-rejected-red.svg)\n", "rejected"),
     ],
 )

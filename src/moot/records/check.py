@@ -18,7 +18,7 @@ from moot.records.code import Code
 from moot.records.folder import RecordFiles, is_foreign, records_in, resolve
 from moot.records.premises import PremiseResult, examine
 from moot.records.reader import parse_record
-from moot.records.stamp import Premise, Quoted, Stamp, Tested, read_stamp, with_stamp
+from moot.records.stamp import Absent, Premise, Quoted, Stamp, Tested, read_stamp, with_stamp
 from moot.records.vocabulary import CLOSED, STATUS_LABEL, mentions_closing
 from moot.redact.types import Hit
 from moot.repo import git
@@ -151,11 +151,12 @@ class Audit:
             base = posixpath.dirname(base)
         if not base:
             return stamp
+        fields = {Quoted: "path", Absent: "within"}
         premises = tuple(
             p.model_copy(update={name: posixpath.join(base, getattr(p, name))})
+            if (name := fields.get(type(p)))
+            else p
             for p in stamp.premises
-            for name in ("path", "within")
-            if hasattr(p, name)
         )
         return stamp.model_copy(update={"premises": premises})
 

@@ -39,18 +39,20 @@ class Checkout:
     stored: Mapping[str, str] = field(default_factory=dict)
     closed: bool = False
     commit: str | None = None
+    untracked: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, root: Path, *, tracked_only: bool = False) -> "Checkout":
         others = ("--others", "--exclude-standard", *(f"--exclude={glob}" for glob in JUNK))
         out = git.run(root, "ls-files", "-zts", *(() if tracked_only else others))
-        paths, stored = set(), {}
+        paths, stored, untracked = set(), {}, set()
         for row in filter(None, os.fsdecode(out or b"").split("\0")):
             facts, path = ("", row[2:]) if row[0] == "?" else row.split("\t", 1)
-            paths.add(path)
+            (paths if facts else untracked).add(path)
             if facts.startswith("S 100") and not os.path.lexists(root / path):
                 stored[path] = facts.split()[2]
-        return cls(root, frozenset(paths), stored, closed=tracked_only and out is not None)
+        closed = tracked_only and out is not None
+        return cls(root, frozenset(paths | untracked), stored, closed, None, frozenset(untracked))
 
     @classmethod
     def at(cls, root: Path, commit: str) -> "Checkout":

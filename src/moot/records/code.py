@@ -40,7 +40,7 @@ class Code:
         exclude: Sequence[str] = (),
         sandbox: Literal["auto", "none"] | None = None,
     ) -> None:
-        self.sandbox = sandbox
+        self.sandbox, self.untracked = sandbox, checkout.untracked
         self._checkout, self._exclude = checkout, exclude
         self._records = frozenset(filter(is_document, records))
         self._scopes: dict[str, frozenset[str]] = {}

@@ -35,6 +35,7 @@ _FOREIGN = re.compile(
     re.I,
 )
 _UNREAD = (".adoc", ".asciidoc", ".asc", ".org", ".txt", ".html", ".docx", ".pdf")
+_TOOLS = {".adr-dir": "adr-tools", ".log4brains.yml": "log4brains"}
 _LOG4BRAINS = re.compile(r"""^[ \t]*adrFolder:[ \t]*["']?([^"'#\n]+)""", re.MULTILINE)
 
 
@@ -132,9 +133,12 @@ def locate(paths: Sequence[str], text: Callable[[str], str], setting: str | None
             f"The records folder {setting} is not inside the repository. "
             "Set `records` to a relative path."
         )
-    tool, chosen, notices = ("", [setting], []) if setting else _configured(paths, text)
-    chosen = [posixpath.normpath(f"/{c.strip()}".replace("\\", "/")).strip("/") for c in chosen]
-    debates, usual = debate_folders(paths), _usual_folders(paths)
+    tools, notices = _configured(paths, text)
+    packages = [folder for folder, (_, home) in tools.items() if home]
+    chosen = [_folder("", setting)] if setting else [f for f in tools if f not in packages]
+    debates, usual = debate_folders(paths), [*_usual_folders(paths), *packages]
+    folders = (chosen if setting else [*chosen, *packages]) if chosen else usual
+    folder = (folders or [DEFAULT_FOLDER])[0]
 
     def held(folders: Sequence[str]) -> list[str]:
         prefixes, top = tuple(f"{folder}/" for folder in folders), "" in folders
@@ -145,32 +149,42 @@ def locate(paths: Sequence[str], text: Callable[[str], str], setting: str | None
             if not path.startswith(debates) and not posixpath.basename(path).startswith(".")
         )
 
-    files = held(chosen or usual)
+    files = held(folders)
     return RecordFiles(
         text=text,
-        folder=(chosen or usual or [DEFAULT_FOLDER])[0],
-        tool=tool,
+        folder=folder,
+        tool=tools[folder][0] if folder in tools and not setting else "",
         files=tuple(files),
         elsewhere=tuple(sorted(set(held(usual)) - set(files))) if chosen else (),
         notices=tuple(notices),
     )
 
 
+def _folder(home: str, typed: str) -> str:
+    return posixpath.normpath(f"/{home}/{typed.strip()}".replace("\\", "/")).strip("/")
+
+
 def _configured(
     paths: Sequence[str], text: Callable[[str], str]
-) -> tuple[str, list[str], list[Notice]]:
+) -> tuple[dict[str, tuple[str, str]], list[Notice]]:
+    """Each folder that a tool's settings name, with the tool and where those settings lie."""
+    tools: dict[str, tuple[str, str]] = {}
     notices: list[Notice] = []
-    for file, tool in ((".adr-dir", "adr-tools"), (".log4brains.yml", "log4brains")):
+    for path in (path for path in paths if path.endswith((*_TOOLS,)) and not is_foreign(path)):
+        home, name = posixpath.split(path)
+        if not (tool := _TOOLS.get(name)):
+            continue
         try:
-            said = text(file).strip() if file in paths else ""
-            folders = said.splitlines()[:1] if tool == "adr-tools" else _LOG4BRAINS.findall(said)
-            if any(leaves_root(folder.replace("\\", "/")) for folder in folders):
-                raise InputError(f"{file} names a folder outside the repository, and is ignored.")
-            if folders:
-                return tool, folders, notices
+            said = text(path).strip()
+            for typed in (
+                said.splitlines()[:1] if tool == "adr-tools" else _LOG4BRAINS.findall(said)
+            ):
+                if leaves_root(posixpath.normpath(posixpath.join(home, typed.replace("\\", "/")))):
+                    raise InputError(f"{path} names a folder outside the repository. Correct it.")
+                tools.setdefault(_folder(home, typed), (tool, home))
         except InputError as error:
             notices.append(Notice(code="records-folder", message=error.message))
-    return "", [], notices
+    return tools, notices
 
 
 def _usual_folders(paths: Sequence[str]) -> list[str]:

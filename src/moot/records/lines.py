@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 SHOWN = 8
 COMMENT = 60_000
 """GitHub refuses a comment of over 65,536 characters."""
+ANNOTATIONS = 10
+"""GitHub shows no more errors than this from one step."""
 
 _IN_MESSAGE = "%\r\n"
 
@@ -50,15 +52,24 @@ def check_report(checked: "Checked") -> Iterator[str]:
 
 
 def annotations(checked: "Checked", prefix: str = "") -> Iterator[str]:
-    """GitHub's workflow commands. `prefix` leads from the top of the repository to the project."""
-    for record in checked.stale:
-        for premise in record.premises:
-            said = [f"{record.path} rests on this.", *_then_and_now(premise)]
-            said += [f"Argue it again: {record.reopen}", f"Or keep it: {_reaffirm(record)}"]
-            at, title = premise.at, f"Stale decision: {record.title}"
-            yield _error("\n".join(said), file=prefix + at.path, line=str(at.line), title=title)
-    for problem in checked.problems:
-        yield _error(problem.message, file=problem.path and prefix + problem.path, title="moot")
+    """GitHub's workflow commands. `prefix` leads from the top of the repository to the project.
+
+    What went unchecked comes first, and then one premise of each record before a second of any.
+    """
+    problems = sorted(checked.problems, key=lambda problem: problem.code == "duplicate-number")
+    errors = [_error(p.message, file=p.path and prefix + p.path, title="moot") for p in problems]
+    stale = [(n, record, p) for record in checked.stale for n, p in enumerate(record.premises)]
+    for _, record, premise in sorted(stale, key=lambda one: one[0]):
+        said = [f"{record.path} rests on this.", *_then_and_now(premise)]
+        said += [f"Argue it again: {record.reopen}", f"Or keep it: {_reaffirm(record)}"]
+        at, title = premise.at, f"Stale decision: {record.title}"
+        errors.append(
+            _error("\n".join(said), file=prefix + at.path, line=str(at.line), title=title)
+        )
+    if len(errors) > ANNOTATIONS:
+        more = f"And {len(errors) - ANNOTATIONS + 1} more. `moot adr check` lists them all."
+        errors[ANNOTATIONS - 1 :] = [_error(more, title="moot")]
+    yield from errors
     yield _summary(checked)
 
 

@@ -22,9 +22,17 @@ from moot.redact.search import clipped
 from moot.redact.secrets import MASK
 from moot.redact.types import EXHIBIT, Hit
 from moot.repo.file_types import is_manifest, is_test
-from moot.text import one_line
+from moot.text import one_line, shortened
 
 _LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
+_NOT_STARTED = (126, 127)
+"""A shell's exit codes for a program that it cannot find or start."""
+# A pipe, make or an interpreter hides those codes.
+_LACKING = re.compile(
+    r"^.*(?:: (?:command )?not found$|No module named|Cannot find (?:module|package)"
+    r"|no such (?:sub)?command|make.*: No such file or directory|Failed to spawn).*",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -65,9 +73,19 @@ def _examine_test(premise: Tested, code: Code) -> PremiseResult:
     experiment = Experiment(**premise.model_dump(exclude={"then"}))
     if fault := unfit(experiment.script):
         return PremiseResult("unchecked", premise, fault)
+    if MASK in premise.command:
+        advice = "Take it out of the command in the record's comment, and set it where moot runs."
+        return PremiseResult("unchecked", premise, f"The record has a secret masked. {advice}")
     (tree,) = experiment.measured(code.trial(experiment.script, experiment.runs))
     if tree.holds:
         return PremiseResult("holds", premise)
+    if tree.output.stopped:
+        return PremiseResult("unchecked", premise, f"It was {tree.output.ending}.")
+    lacking = _LACKING.search(tree.output.text)
+    if lacking or tree.output.exit_code in _NOT_STARTED:
+        said = shortened(one_line(lacking[0]), 200) if lacking else tree.output.ending
+        advice = "Install what it needs. If that is gone for good, reopen the decision."
+        return PremiseResult("unchecked", premise, f"It could not run ({said}). {advice}")
     reason = f"it no longer shows {one_line(premise.shows)}"
     return PremiseResult("stale", None, reason, measured=experiment.result(tree))
 
@@ -224,8 +242,14 @@ def _examine_quote(premise: Quoted, code: Code) -> PremiseResult:
         found = [
             (p, at) for p, at, mark in _elsewhere(premise, code) if premise.around in ("", mark)
         ]
-        if len(found) >= max(premise.copies, 1):
-            return holds(*found[0])
+        # An untracked file may be the old one renamed. Beside the old one it is only a copy.
+        tracked = there and path not in code.untracked
+        counted = [(p, at) for p, at in found if not (tracked and p in code.untracked)]
+        if len(counted) >= max(premise.copies, 1):
+            return holds(*counted[0])
+        if copies := [p for p, at in found if (p, at) not in counted]:
+            reason = f"the quote is gone. If it has moved to {copies[0]}, git add that"
+            return PremiseResult("stale", None, reason)
     return PremiseResult("stale", None, "the quote is gone" if there else "the file is gone")
 
 

@@ -9,7 +9,7 @@ from moot.brief import Frozen, Option
 from moot.records.choice import chosen_option
 from moot.records.names import named
 from moot.records.outline import Block, Outline, Section, outline
-from moot.records.vocabulary import STATUS_LABEL, Role, Status, role_of, status_of
+from moot.records.vocabulary import STATUS_LABEL, Role, Status, badge, role_of, status_of
 from moot.text import fold
 
 TITLE_NUMBER = re.compile(
@@ -21,10 +21,6 @@ OPTION_LABEL = re.compile(
     r"(?:(?:option|alternative|solution|approach|proposal|opci[oó]n) #?(\d+[a-z]?|[a-z])"
     r"\s*[.:)–—-]+|\(?(\d{1,2}|(?-i:[A-H]))[.)])\s+",
     re.IGNORECASE,
-)
-BADGE = re.compile(
-    r"!\[[^\[\]]*\]\([^()\s]*\bstatus-([^-()/\s]+)-[^()]*\)|!\[status:? ([^\[\]]+)\]\([^()]*\)",
-    re.I,
 )
 _SUPERSEDES = re.compile(
     r"(?:^[\W_]*|[;,.(] ?|\bthis (?:adr|record|decision) )(?:super[sc]edes|replaces)\b[*_: |]*(.*)",
@@ -145,13 +141,14 @@ def field(document: Outline, names: str) -> tuple[str, int] | None:
             said = (_without_targets(block.text) for block in section.blocks)
             return "\n".join(said), section.blocks[0].start if section.blocks else section.start
     head = document.lines[: top[0].start - 1 if top else None] if names == STATUS_LABEL else ()
-    badges = ((BADGE.search(line), number) for number, line in enumerate(head, 1))
-    return next(((_without_targets(badge[0]), number) for badge, number in badges if badge), None)
+    badges = ((badge(line), number) for number, line in enumerate(head, 1))
+    return next(((found[0], number) for found, number in badges if found), None)
 
 
 def _without_targets(text: str) -> str:
     """The title of a linked record may hold any word, a status too."""
-    text = BADGE.sub(lambda badge: unquote(badge[1] or badge[2]), text)
+    if found := badge(text):
+        text = text[: found[1]] + found[0] + text[found[2] :]
     return re.sub(r"\[(?:[^\[\]\\]|\\.)*\]\([^()]*\)|`[^`<]*<[^`]*`", " ", text)
 
 

@@ -8,9 +8,9 @@ from moot.errors import InputError
 from moot.records.decision import Link
 from moot.records.dialect import dialect, yaml_value
 from moot.records.outline import Outline, outline
-from moot.records.reader import BADGE, field, parse_record, title_section
+from moot.records.reader import field, parse_record, title_section
 from moot.records.style import Style, learn
-from moot.records.vocabulary import STATUS_LABEL, Status, status_of, status_word
+from moot.records.vocabulary import STATUS_LABEL, Status, badge, status_of, status_word
 
 CELL_EDGE = re.compile(r"(?<!\\)\|")
 
@@ -48,8 +48,8 @@ def with_status(text: str, path: str, status: Status, by: Link | None = None) ->
 def swapped(old: str, value: str) -> str:
     """Only the status itself gives way, so that a date or a remark beside it stays."""
     start, end = status_word(old) or (len(old) - len(old.lstrip()), len(old.rstrip()))
-    if badge := BADGE.search(old):
-        start, end = badge.span()
+    if found := badge(old):
+        _, start, end = found
     return old[:start] + value + old[end:]
 
 
@@ -79,7 +79,7 @@ def _change_line(lines: list[str], at: int, value: str) -> None:
         headings = (_LABEL.fullmatch(cell.strip()) for cell in CELL_EDGE.split(lines[at - 2]))
         for place in [n for n, heading in enumerate(headings) if heading and n < len(cells)][:1]:
             cells[place] = swapped(cells[place], value)
-    elif BADGE.search(cells[0]) or status_of(cells[0]) != "unknown" or len(cells[0].split()) == 1:
+    elif badge(cells[0]) or status_of(cells[0]) != "unknown" or len(cells[0].split()) == 1:
         cells[0] = swapped(cells[0], value)
     else:
         cells[0] = f"{value}\n\n{cells[0]}"

@@ -1,7 +1,9 @@
 """The words that teams use for a record's headings and its status."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Literal
+from urllib.parse import unquote
 
 from moot.text import fold
 
@@ -32,6 +34,14 @@ _CLOSING = re.compile("|".join(_STATUSES[status] for status in CLOSED))
 # After `Accepted`, `replaced by X` is a status, and `replaced the cron job` is a remark.
 _ENDED = re.compile(r"[\W\d_]*(?:$|(?:by|with|in|on|as of|since|por|see)\b)")
 _SETTLED = re.compile(r"\b(?:accepted|approved|aceptad[oa])\b")
+
+_IMAGE = re.compile(
+    r"(\[)?!\[(?P<alt>[^\[\]]*)\](?:\(<?(?P<src>[^()\s>]*)[^()]*\)|\[[^\[\]]*\])"
+    r"(?(1)\]\([^()]*\))|<img\b(?=(?:[^<>]*\balt=[\"'](?P<html_alt>[^\"'<>]*))?)"
+    r"[^<>]*\bsrc=[\"'](?P<html_src>[^\"'<>]*)[^<>]*>"
+)
+_SHIELD = re.compile(r"\bstatus-([^-/]+)-", re.IGNORECASE)
+_BESIDE_A_BADGE = re.compile(rf"(?i)\b(?:{STATUS_LABEL}|badge|icon|adr|decision)\b|\W")
 
 _ROLES: dict[Role, str] = {
     "status": r"(?:current |decision |adr )?(?:status|state)|estado|etat|statut",
@@ -64,6 +74,20 @@ def status_word(text: str) -> tuple[int, int] | None:
     plain = re.sub(r"~~[^~]*~~|_", lambda found: " " * len(found[0]), text)
     found = re.search(_STATUS.pattern, plain, re.IGNORECASE)
     return found.span() if found else None
+
+
+def badge(text: str) -> tuple[str, int, int] | None:
+    """The status that an image gives by its address or its words, and where that image stands."""
+    for image in _IMAGE.finditer(text):
+        address = unquote(image["src"] or image["html_src"] or "")
+        words = image["alt"] or image["html_alt"] or ""
+        if named := _SHIELD.search(address) or re.fullmatch(r"(?i)status:? (?!badge)(.+)", words):
+            return named[1], *image.span()
+        for said in (PurePosixPath(address.partition("?")[0]).stem, words):
+            said = " ".join(_BESIDE_A_BADGE.sub(" ", said.replace("_", " ")).split())
+            if _STATUS.fullmatch(fold(said)):
+                return said, *image.span()
+    return None
 
 
 def status_of(words: str) -> Status:

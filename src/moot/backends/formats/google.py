@@ -74,7 +74,7 @@ def read(reply: Any) -> Turn:
     # A turn that was charged for, such as a malformed call, is counted and then repaired.
     if not (parts or reason in {"STOP", *_FINISH} or dig(reply, "usageMetadata")):
         raise ValueError(reason)
-    calls = []
+    calls: list[ToolCall] = []
     for call in (part["functionCall"] for part in parts if "functionCall" in part):
         arguments = as_json(call.get("args", {}))
         call.setdefault("id", f"call_{zlib.crc32(as_json(call).encode()):x}_{len(calls)}")
