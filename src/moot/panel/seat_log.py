@@ -78,8 +78,8 @@ class SeatLog:
         has_fields = asked["properties"].keys() <= reply_type.model_fields.keys()
         if self.key("outdated") in self.journal or not has_fields:
             return False
-        shown = [order for order in lists_in(asked) if order]
-        for names in map(list, filter(None, form.names.values())):
+        shown = [order for order in lists_in(asked) if order[1:]]
+        for names in (list(names) for names in form.names.values() if names[1:]):
             was_shown = any(order == [n for n in names if n in order] for order in shown)
             if not was_shown and names in lists_in(schema_of(reply_type, form)):
                 return False
