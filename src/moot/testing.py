@@ -129,12 +129,17 @@ def call(tool: str, **arguments: Any) -> Response:
 def prefers(option: str | Callable[[list[str]], str], **fields: Any) -> Step:
     """A judge or examiner of a pick that marks one option 9 and the others 4.
 
+    Among candidates, it would merge that one alone.
     `option` is a name, or a function of the names in the order that the judge sees them.
     """
 
     def ballot(request: Request) -> Step:
-        order = list(request.reply_schema["properties"]["scores"]["properties"])
+        asked = request.reply_schema["properties"]
+        ranking = asked.get("would_merge")
+        order = ranking["items"]["enum"] if ranking else list(filled(asked["scores"]))
         chosen = option(order) if callable(option) else option
+        if ranking:
+            return {"would_merge": [chosen]} | fields
         scores = {name: {"marks": {"*": 9 if name == chosen else 4}} for name in order}
         return {"scores": scores} | fields
 

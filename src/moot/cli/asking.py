@@ -29,7 +29,7 @@ def _flags(
         list[str] | None, text("--option", '"NAME: TEXT"', "An option. Repeat it.", "-o")
     ] = None,
     feature: Annotated[
-        str | None, text("--feature", "TEXT", "The whole feature, and what is planned next.")
+        str | None, text("--feature", "TEXT|@FILE", "The whole task, and what is planned next.")
     ] = None,
     constraints: Annotated[
         list[str] | None, text("--constraint", "TEXT", "A hard requirement. Repeat it.")

@@ -39,7 +39,7 @@ class Start(Arguments):
     protocol: str = Field("pick", json_schema_extra={"enum": list(NAMES)})
     question: str
     options: tuple[str, ...] = Field((), description='Each "Name: neutral description"')
-    feature: str = Field("", description="The whole feature, with what is planned next")
+    feature: str = Field("", description="The whole feature and what is planned next, or @FILE")
     constraints: tuple[str, ...] = Field((), description="The user's. Add none")
     leaning: str = Field("", description="The favoured option. Say so nowhere else")
     repo: str = Field("", description="The project's absolute path. Give it if there is one")
@@ -100,6 +100,7 @@ class Seat(OfRun):
     end: int | None = None
     pattern: str = ""
     command: str = ""
+    on: tuple[str, ...] = ()
 
 
 class Answer(OfRun):

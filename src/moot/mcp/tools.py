@@ -33,6 +33,7 @@ from moot.repo.git import repository_root
 from moot.report import terminal
 from moot.result import AnyResult
 from moot.run import archive, listing, relay, runner, store
+from moot.run.arguments import feature_text
 from moot.run.prepare import Setup, prepare
 from moot.run.progress import Progress
 from moot.settings import load_settings
@@ -75,7 +76,8 @@ def _allowed(repo: Path | None, checks: Sequence[str] = ()) -> tuple[Path, Setup
 def _prepared(given: Start) -> store.Run:
     root, setup = _allowed(_repo(given.repo), given.checks)
     request = UserInput(
-        **given.model_dump(include=UserInput.model_fields.keys() - {"leaning", "exhibits"}),
+        **given.model_dump(include=UserInput.model_fields.keys() - {"leaning", "exhibits"})
+        | {"feature": feature_text(given.feature, root)},
         leaning=given.leaning or None,
         exhibits=tuple(root / Path(path).expanduser() for path in given.exhibits),
     )
@@ -180,7 +182,7 @@ class Tools:
             "read": {"path": given.path, "start": given.start, "end": given.end},
             "grep": {"pattern": given.pattern, "within": given.path},
             "list": {"path": given.path},
-            "run": {"command": given.command},
+            "run": {"command": given.command, "on": given.on},
         }
         arguments = {key: value for key, value in forms[given.action].items() if value}
         (result,) = await _apart(relay.use_tools(run, given.seat, [(given.action, arguments)]))
