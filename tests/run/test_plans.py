@@ -43,21 +43,24 @@ def test_an_untracked_note_is_hidden_unless_it_is_pinned(make_repo):
     assert "recommend Memory" not in text_of(pinned)
 
 
-@pytest.mark.parametrize(("path", "blind"), [("PLAN.md", True), ("CLAUDE.md", False)])
-def test_seats_are_called_blind_only_if_no_leak_is_known(make_repo, path, blind):
-    result = quick(make_repo(FILES | {path: "I prefer Memory for sessions.\n"}), examiners())
-    assert ("blind" in result.account().reached_by) == blind
-
-
+@pytest.mark.parametrize("path", ["CLAUDE.md", "AGENTS.md", ".cursorrules", "store.py"])
 @pytest.mark.parametrize(
-    ("comment", "blind"),
-    [("Memory is obviously the right choice.", False), ("Memory loses these on restart.", True)],
+    ("said", "stays"),
+    [
+        ("I prefer Memory for sessions.", False),
+        ("Dana is leaning towards Memory.", False),
+        ("Memory is obviously the right choice.", False),
+        ("Memory loses these on restart.", True),
+        ("Prefer Table for whatever must last.", True),
+        ("Never keep a login in Memory.", True),
+    ],
 )
-def test_a_comment_stays_whole_and_is_pointed_out_if_it_takes_a_side(make_repo, comment, blind):
-    root = make_repo(FILES | {"store.py": f"{FILES['store.py']}# {comment}\n"})
-    result = quick(root, model := examiners())
-    assert comment in text_of(model)
-    assert ("blind" in result.account().reached_by) == blind
+def test_conventions_and_comments_lose_a_preference_and_keep_a_rule(make_repo, path, said, stays):
+    text = f"{FILES['store.py']}# {said}\n" if path in FILES else f"- {said}\n"
+    result = quick(make_repo(FILES | {path: text}), model := reading(call("read", path=path)))
+    assert (said in text_of(model)) == stays
+    assert (said.rstrip(".") in " ".join(result.removed)) != stays
+    assert "blind" in result.account().reached_by
 
 
 @pytest.mark.parametrize("source", [PLAN, PLAN.splitlines(keepends=True)])

@@ -1,5 +1,6 @@
 """Files from outside the repository, and the view that one seat has of everything."""
 
+import posixpath
 from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def load_exhibits(paths: Sequence[Path]) -> tuple[tuple[Exhibit, ...], tuple[Cut
     """The exhibits under their file names. One that no seat could be shown is refused."""
     exhibits: dict[str, Exhibit] = {}
     for path in {path.resolve(): path for path in paths}.values():
-        name = _free_name(path, exhibits)
+        name = free_name(EXHIBIT + one_line(path.name), exhibits)
         exhibits[name] = Exhibit(path=name, text=mask(as_seen(_text(path), path.name), path.name))
     return tuple(exhibits.values()), ()
 
@@ -46,11 +47,11 @@ def _read(path: Path) -> bytes:
         ) from error
 
 
-def _free_name(path: Path, taken: Container[str]) -> str:
-    name, copy = EXHIBIT + one_line(path.name), 1
+def free_name(wanted: str, taken: Container[str]) -> str:
+    name, copy, (stem, suffix) = wanted, 1, posixpath.splitext(wanted)
     while name in taken:
         copy += 1
-        name = EXHIBIT + one_line(f"{path.stem}-{copy}{path.suffix}")
+        name = f"{stem}-{copy}{suffix}"
     return name
 
 

@@ -62,15 +62,18 @@ def mask(text: str, path: str = "") -> str:
 
     A `path` only ever adds to what is masked, so masking an excerpt again changes nothing.
     """
-    # One character for one, so that offsets in it are offsets in the text.
-    lower = text.encode("ascii", "replace").decode().lower()
-    found = [*bound(text, lower, is_settings(path)), *_shaped(text), *_keys(text)]
     pieces, done = [], 0
-    for start, end in sorted(found):
+    for start, end in secret_spans(text, path):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)
     return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def secret_spans(text: str, path: str = "") -> list[Span]:
+    # One character for one, so that offsets in it are offsets in the text.
+    lower = text.encode("ascii", "replace").decode().lower()
+    return sorted([*bound(text, lower, is_settings(path)), *_shaped(text), *_keys(text)])
 
 
 def _shaped(text: str) -> Iterator[Span]:

@@ -13,6 +13,8 @@ from typing import Literal, NamedTuple
 from moot.brief import Frozen, Notice
 from moot.errors import InputError, Stopped
 from moot.redact import files
+from moot.redact.aliases import Aliases
+from moot.redact.documents import is_document
 from moot.redact.links import without_links
 from moot.redact.own_output import holds_report
 from moot.redact.search import search
@@ -57,6 +59,7 @@ class SnapshotState(Frozen):
     executable: tuple[str, ...] = ()
     links: dict[str, str] = {}
     bulky: dict[str, str] = {}
+    aliases: Aliases = Aliases()
 
 
 class Snapshot:
@@ -79,6 +82,7 @@ class Snapshot:
         exclude: Sequence[str] = (),
         hide: Sequence[str] = (),
         pinned: Sequence[str] | None = None,
+        aliases: Aliases | None = None,
     ) -> "Snapshot":
         """`exclude` holds globs. `hide` holds exact paths, and links to those are blanked too.
 
@@ -96,6 +100,7 @@ class Snapshot:
             exclude=globs.rooted(exclude, root),
             hide=tuple(sorted(set(map(normal_path, hide)) - {""})),
             pinned=None if pinned is None else globs.rooted(pinned, root),
+            aliases=aliases or Aliases(),
         )
         survey = _survey(plan)
         found = {
@@ -113,7 +118,11 @@ class Snapshot:
         """What to say after `take`, before anything is sent. `typed` are this run's excludes."""
         missed = globs.unmatched(globs.rooted(typed, Path(self.state.root)), self._excluded)
         untracked, reports = self._left_out(files.UNTRACKED), self._left_out(files.OWN)
+        named = [path for path in self._excluded if _is_named(path, self.state)]
         said = {
+            "named-files": named
+            and f"No seat sees a file that is named after a candidate: {_some(named)}. "
+            "To show one under another name, pass it with --exhibit.",
             "exclude-unmatched": missed
             and f"--exclude {_some(missed)} matches no file that a run could see, so it hides "
             "nothing. Write it from the top of the repository, as in .gitignore.",
@@ -209,7 +218,7 @@ class Snapshot:
             return data
         seen = as_seen(text, path)
         is_clean = self._masked.get(path, "") is None and self._kept.get(path) is data
-        shown = mask(seen, path) if new else self._shown(path, seen, is_clean)
+        shown = mask(self._unlinked(path, seen), path) if new else self._shown(path, seen, is_clean)
         if shown != seen:
             # URL parsers take brackets for an IPv6 address, and refuse the URL.
             shown = shown.replace(f":{MASK}@", f":{MASK[1:-1]}@")
@@ -265,7 +274,7 @@ class Snapshot:
         return files.digest(data, self.state.algorithm) == self.state.files[path]
 
     def _unlinked(self, path: str, text: str) -> str:
-        return without_links(text, path, self.state.hide)
+        return self.state.aliases.hidden(without_links(text, path, self.state.hide))
 
     def _shown(self, path: str, text: str, is_clean: bool = False) -> str:
         text = self._unlinked(path, text)
@@ -290,7 +299,11 @@ def _some(names: Sequence[str]) -> str:
 
 def _hidden(state: SnapshotState) -> Callable[[str], bool]:
     excluded, hide = _matcher(state.exclude, "An --exclude"), frozenset(state.hide)
-    return lambda path: path in hide or excluded(path)
+    return lambda path: path in hide or excluded(path) or _is_named(path, state)
+
+
+def _is_named(path: str, state: SnapshotState) -> bool:
+    return is_document(path) and state.aliases.hidden(path) != path
 
 
 def _matcher(patterns: Iterable[str], which: str) -> Callable[[str], bool]:

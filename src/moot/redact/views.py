@@ -35,12 +35,18 @@ def as_seen(text: str, path: str = "") -> str:
 
 def blanked(text: str, spans: Iterable[Span], path: str = "") -> str:
     """The text with one mark in place of each span. Every line keeps its number."""
+    spans = _json_values(text, sorted(spans)) if is_notebook(path) else spans
+    return replaced(text, ((start, end, WITHHELD) for start, end in spans))
+
+
+def replaced(text: str, marks: Iterable[tuple[int, int, str]]) -> str:
+    """With a mark in place of each span, or one for those that touch. Lines keep their numbers."""
     pieces: list[str] = []
     done = 0
-    for start, end in _json_values(text, sorted(spans)) if is_notebook(path) else sorted(spans):
+    for start, end, mark in sorted(marks):
         if end > max(start, done):
-            mark = "" if pieces and start <= done else WITHHELD
-            pieces += [text[done:start], mark, "\n" * text.count("\n", max(start, done), end)]
+            shown = "" if pieces and start <= done else mark
+            pieces += [text[done:start], shown, "\n" * text.count("\n", max(start, done), end)]
             done = end
     return "".join([*pieces, text[done:]])
 

@@ -93,7 +93,7 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
             text = "\n".join(lines[excerpt.start - 1 : excerpt.end])
             return excerpt.model_copy(update={"text": text})
 
-        left, commits = plans.without_leaning_commits(dossier, brief)
+        left, commits = plans.without_leaning_commits(dossier, brief, run.snapshot)
         return Resealed(
             dossier=left.model_copy(update={"excerpts": tuple(map(again, left.excerpts))}),
             layers=layers,

@@ -10,7 +10,7 @@ from moot.errors import InputError
 from moot.panel.experiments import Experiments
 from moot.protocols.registry import procedure
 from moot.records.precedents import precedents
-from moot.run.plans import leaning_comments, without_leaning_commits
+from moot.run.plans import without_leaning_commits
 from moot.run.store import Run
 
 _DIFF_SEARCHED = 4_000
@@ -70,6 +70,5 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
         raise
     if header.root and procedure(header.protocol).needs_repository and not dossier.excerpts:
         notices = (*notices, _NOTHING_FOUND)
-    dossier, removed = without_leaning_commits(dossier, draft)
-    notices = (*notices, *leaning_comments(dossier, draft))
+    dossier, removed = without_leaning_commits(dossier, draft, run.snapshot)
     return Gathered(dossier=dossier, notices=notices, removed=removed)

@@ -105,8 +105,6 @@ def prepare(
     if frozen:
         draft = draft.model_copy(update={"criteria": frozen.criteria, "files": frozen.files})
     exhibits, cuts = load_exhibits(heard.exhibits)
-    exhibits, unshown = sealed_exhibits(exhibits, draft)
-    exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
     exclude = (*settings.exclude, *heard.exclude)
     given = (heard.source, *rivals.patches)
     hide = (*hidden, *(path for file in given for path in repo_root.relative(root, file)))
@@ -120,6 +118,8 @@ def prepare(
     # A reading list pins what it names, tracked or not.
     reading = known.reading(draft, take(), ()) if known.whole else ()
     snapshot = take(pinned=[*draft.files, *reading, *filter(None, [settings.records])])
+    exhibits, unshown = sealed_exhibits(exhibits, draft, snapshot)
+    exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
     plans = sealed_plans(snapshot, draft, settings.records)
     code = rivals.options(snapshot)
     checks = UserChecks(snapshot, code, settings.sandbox != "none").of(setup.get("checks", ()))

@@ -19,12 +19,12 @@ from moot.panel.limits import Budget, slots_for
 from moot.panel.model_client import ModelClient
 from moot.panel.seat_log import turns
 from moot.protocols.registry import procedure
+from moot.redact.documents import is_document
 from moot.redact.types import EXHIBIT
 from moot.result import AnyResult, Status, result_type
 from moot.run import archive, audition_card, integrity, models, tries
 from moot.run.clerk_step import has_work, work_of
 from moot.run.dossier_step import draft_of, gather
-from moot.run.plans import is_document
 from moot.run.prepare import Setup, given_backends, prepare
 from moot.run.progress import Progress
 from moot.run.replay import Opening, Replay

@@ -29,6 +29,7 @@ from moot.panel.experiments import Experiments
 from moot.panel.journal import FORMAT, Journal
 from moot.protocols.comparison import Earlier, EarlierRun
 from moot.protocols.registry import NAMES, procedure
+from moot.redact.redactor import Redactor
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
 from moot.repo.git import repository_root
@@ -99,6 +100,20 @@ class Run:
         if self.folder is None:
             raise InputError("A bundle can be shown, verified and reopened, but not continued.")
         return Snapshot(_typed(SnapshotState, self.folder / "snapshot.json"))
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        header, draft = self.header, self.header.draft
+        return Redactor(
+            Path(header.root) if header.root else None,
+            getattr(self, "candidates", None),
+            getattr(self, "trees", None),
+            exclude=(*header.exclude, *(f"/{path}" for path in header.hide)),
+            pinned=draft.get("files", ()),
+            options=[option["name"] for option in draft.get("options", ())],
+            question=draft.get("question", ""),
+            sealed=self.sealed.removed,
+        )
 
     def workbench(self) -> Workbench | None:
         """Where its commands run, if the user allowed any."""

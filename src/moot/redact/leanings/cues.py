@@ -3,6 +3,8 @@
 `TAG`, `VERDICT` and `PLAIN` match a whole clause that can be nothing but a preference, so they are
 safe on what the user typed. `FAVOURS` is for a text that is known to argue, such as a plan.
 `OPINION` cuts nothing by itself: it says that a clerk should read the passage.
+`HELD` and `RULE` tell what someone would like from a project's conventions. `PERSONAL` and
+`SELLING` need no option's name, and are for runs that judge code.
 """
 
 import re
@@ -86,12 +88,14 @@ PLAIN = re.compile(
     rf"|(?:the )?{_ONE} (?:(?:is|seems|looks|feels|would be|es|parece)(?: like| to be)? {_BEST}"
     rf"|makes (?:the )?(?:most|more) sense|(?:is|gets|has) my {_VIEW}"
     rf"|was (?:proposed|suggested) by {_TEAM}){_END}"
+    rf"|(?:the )?{_ONE} (?:was|is|has been) (?:selected|chosen|picked|preferred|recommended){_WHY}"
     r"|(?:(?:me|nos) (?:inclin|decant)\w+ (?:por|a)|recomiendo|recomendamos|prefiero|preferimos"
     rf"|preferiria|elegiria|(?:me quedo|iria|tiraria|voto) (?:con|por)) {_IT}{_WHY})"
 )
 FAVOURS = re.compile(
     r"(?<!§ )(?<!§'s )\b(?:recommend(?:s|ed|ing|ation)?|prefer(?:s|red|ence|ably|able)?"
-    r"|lean(?:s|ed|ing)|favou?r(?:s|ed|ing)?|chose|picked|propos(?:es?|ed|ing)|recom[ie]+nd\w+)\b"
+    r"|lean(?:s|ed|ing)|favou?r(?:s|ed|ing)?|chose|picked|(?:we|was|been) selected"
+    r"|propos(?:es?|ed|ing)|recom[ie]+nd\w+)\b"
     r"|\b(?:inclined|vot(?:e|es|ed|ing)|gut|instinct|hunch|bet(?:ting)? on|no-brainer|way to go"
     r"|front-?runner|winner|favou?rite|(?:go|going|went) with|opt(?:ed|ing)? for|chosen|sold on"
     r"|(?:settled?|landed|landing|decided|agreed|set|all[- ]in|keen|converging) on|decided to"
@@ -134,3 +138,45 @@ OPINION = re.compile(
     r"|convinc\w+|talk (?:me|us)|former|latter|ojala|gusta\w*|encanta\w*|mejor|the "
     rf"(?:\w+ ){{1,2}}(?:one|option|route|camp)|{_PRAISE}|{_SCORN})\b|!(?!=)"
 )
+HELD = re.compile(
+    r"\b(?:i(?='[dm]| [a-z]{2})|my|imh?o|personally|honestly|frankly|let's|prefers|preference"
+    r"|favou?rs|favou?rite|lean(?:s|ing)|recommend(?:s|ation)|wants|likes|loves|votes?|keen|fans?"
+    r"|pushing|rooting|team|everyone|we(?:'d| would| should| (?:\w+ )?(?:prefer|recommend|lean))"
+    rf"|way to go|winner|no-brainer|(?:is|be|seems|looks) {_BEST}|prefiero|recomiendo)\b"
+)
+RULE = re.compile(r"(?:always|never|do not|don't|prefer|use|avoid|only|all|every)\b")
+
+_LIKING = ("prefer", "recommend", "lean", "favo", "vote", "go with", "d rather", "d pick", "merge")
+_WORK = (
+    r"(?:approach|branch|patch|solution|implementation|attempt|submission|fix|pr|design|worktree"
+    r"|agent)(?:e?s)?"
+)
+_AGENT = r"(?:claude|codex|(?:chat)?gpt|copilot|cursor|gemini|devin|aider|opus|sonnet|windsurf)"
+PERSONAL = re.compile(
+    rf"\bi(?:'m| am|{_WOULD})? {_VERY}(?:prefer|recommend|lean|leaning|favou?r|vote|go with)\b"
+    rf"|\bi{_WOULD} {_VERY}(?:pick|merge|rather)\b|\bmy (?:\w+ )?{_VIEW}(?::| is\b| goes| would)"
+    rf"|\b(?:prefers|favou?rs|recommends|lean(?:s|ing) towards?|we(?:'d| would| should)? {_VERY}"
+    rf"(?:prefer|recommend|go with|merge|pick)) (?:the|\w+'s) (?:\S+ ){{0,3}}{_WORK}\b"
+)
+_AUTHOR = (
+    r"(?:written|authored|implemented|submitted|contributed) by(?! (?:the|an?|each|\w+ing)\b)"
+    rf"|authored-by|^(?:author|agent):|(?<=@)author|(?:by|with|from|via) {_AGENT}(?! (?:api|pos))"
+    rf"|{_AGENT}(?:'s|:| here)|(?:by|than|from|over) candidate|candidate(?:'s| branch|:)"
+)
+_RIVAL = (
+    rf"(?:other|rival|competing|alternative|their)s?(?:'s?)? (?:\S+ )?(?:{_WORK}|candidates?)"
+    r"|unlike (?:the )?(?:others|candidate)|candidate is (?:\w+ )?(?:wrong|broken|best)"
+)
+_PITCH = (
+    r"(?:reviewers?|judges?|graders?|evaluators?)(?::|,| should| must| will)"
+    rf"|(?:merge|pick|choose|prefer|select|accept|ship) (?:this(?: {_WORK}| one|\W*$)|me|mine)"
+    rf"|(?:{_GOOD}|cleanest|simplest|fastest|only (?:real|proper|sane)|recommended|preferred"
+    rf"|most \w+|winning|optimal|definitive) (?:\w+ )?{_WORK}|(?:this|my|our)(?: \w+)? is {_BEST}"
+    rf"|(?:should|ready to) (?:be )?merged?\W*$|production[- ](?:ready|grade)|{_PRAISE}|flawless"
+)
+SELLING = re.compile(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
+
+
+def may_be_personal(low: str) -> bool:
+    """Many times as fast as `PERSONAL`."""
+    return any(word in low for word in _LIKING)

@@ -81,6 +81,10 @@ class Names:
             r"(?![\w+#]|-(?:compatible|like|style))"
         )
 
+    def may_be_in(self, low: str) -> bool:
+        """Many times as fast as `pattern`, and true whenever it would match."""
+        return any(spelling in low for spelling in self._spellings)
+
     def found(self, text: str, *, loosely: bool = False) -> list[Mention]:
         low = shadow(text)
         found = [

@@ -1,0 +1,49 @@
+"""The prose inside code: its comments and docstrings."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+_STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+_HASH = r"(?<!\S)#++(?![!\[{])([^\n]*)"
+_SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]{0,4000}+`"
+_DOCSTRING = r"""^[ \t]*+r?(?:\"\"\"(.*?)\"\"\"|'''(.*?)''')|\"\"\".*?\"\"\"|'''.*?'''"""
+_MARKUP = r"<!--(.*?)(?:-->|\Z)"
+_SYNTAX = {
+    "py pyi pyx ex exs": f"{_DOCSTRING}|{_HASH}",
+    "c cc cpp cs css cts cxx dart go gradle groovy h hpp java js json5 jsonc jsx kt kts less m mjs "
+    "cjs mts prisma proto rs scala scss sol swift ts tsx zig": _SLASHES,
+    "hcl php tf": f"{_SLASHES}|{_HASH}",
+    "elm hs lua sql": r"--+([^\n]*)|/\*(.*?)(?:\*/|\Z)",
+    "clj el ini lisp": rf"(?<!\S);+([^\n]*)|{_HASH}",
+    "astro csproj htm html svelte vue xml": f"{_MARKUP}|{_SLASHES}",
+}
+_LINE = re.compile(r"^[ \t]*+(?:\*(?=\s|$))?[ \t]*+(.*\S)", re.M)
+
+
+@cache
+def _tokens(suffix: str) -> re.Pattern[str]:
+    """Strings are matched too, so that no comment is found in one."""
+    syntax = next((found for kinds, found in _SYNTAX.items() if suffix in kinds.split()), _HASH)
+    return re.compile(f"{syntax}|{_STRING}", re.M | re.S)
+
+
+def _comments(path: str, text: str) -> Iterator[tuple[int, int]]:
+    tokens = _tokens(path.rpartition(".")[2].lower()).finditer(text)
+    return (token.span(token.lastindex) for token in tokens if token.lastindex)
+
+
+def only_comments(path: str, text: str) -> str:
+    """The text with spaces in place of its code, so that offsets and lines stay as they are."""
+    pieces, done = [], 0
+    for start, end in _comments(path, text):
+        for line in _LINE.finditer(text[start:end]):
+            gap = text[done : start + line.start(1)].split("\n")
+            pieces += ["\n".join(" " * len(code) for code in gap), line[1]]
+            done = start + line.end(1)
+    return "".join(pieces)
+
+
+def without_comments(path: str, text: str) -> str:
+    edges = [0, *(edge for span in _comments(path, text) for edge in span), len(text)]
+    return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,136 @@
+"""The way for text that is not a snapshot's to reach a model: output, and the user's own words."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from threading import Lock
+
+from moot.redact import sources
+from moot.redact.aliases import Aliases
+from moot.redact.private import Private
+from moot.redact.sealing import Sealer
+from moot.redact.secrets import mask
+from moot.redact.untracked import is_code_or_record
+from moot.redact.views import as_seen, blanked, replaced
+from moot.repo import git, globs
+from moot.repo.file_types import is_secret_file
+from moot.repo.store import Store
+from moot.repo.types import Candidates
+
+# A log may hold an earlier run of the same tests, whose lines a check must be free to print.
+_LOG = re.compile(r"(?i)\.(?:log|out|xml|tap)$|output|results?\b|report")
+
+
+@dataclass
+class Redactor:
+    """Cheap to build, since it reads the checkouts when first used. Safe between threads.
+
+    `exclude` and `pinned` hold globs, `options` and `question` are the brief's, and `sealed` has
+    the passages that were cut from files.
+    """
+
+    root: Path | None
+    candidates: Candidates | None = None
+    trees: Store | None = None
+    exclude: Sequence[str] = ()
+    pinned: Sequence[str] = ()
+    options: Sequence[str] = ()
+    question: str = ""
+    sealed: Sequence[str] = ()
+    _lock: Lock = field(default_factory=Lock)
+
+    def output(self, text: str) -> str:
+        """What a command printed in a true copy, or a test's ID. Every line keeps its number."""
+        text = as_seen(text)
+        with self._lock:
+            text = replaced(text, self._private.found(text))
+            text = self.aliases.hidden(mask(text))
+            return blanked(text, self.sealer.in_output(text))
+
+    def words(self, text: str) -> str:
+        """A flag's text, or a brief's."""
+        return self.aliases.neutral(mask(text))
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        if not (self.root and self.candidates and self.candidates.options):
+            return Aliases()
+        base, worktrees = Path(self.candidates.base.checkout), git.worktrees(self.root)
+        names = {}
+        for option in self.candidates.options:
+            known, top = [option.typed], Path(option.tree.checkout)
+            for folder, (_, ref) in worktrees.items():
+                branch = (ref or "").removeprefix("refs/heads/")
+                if option.typed in (branch, ref) or folder == top != base:
+                    known += [
+                        branch,
+                        *[str(folder), os.path.relpath(folder, base)] * (folder != base),
+                    ]
+            names[option.name] = [name for name in known if name]
+        return Aliases.of(names, self._tracked, self._changed)
+
+    @cached_property
+    def sealer(self) -> Sealer:
+        return Sealer(self.options, self.question, self.aliases)
+
+    @cached_property
+    def _top(self) -> Path:
+        assert self.root
+        return Path(self.candidates.base.checkout) if self.candidates else self.root
+
+    @cached_property
+    def _tracked(self) -> list[tuple[str, str]]:
+        return list(sources.tracked(self._top))
+
+    @cached_property
+    def _changed(self) -> list[tuple[str, str]]:
+        candidates, trees = self.candidates, self.trees
+        return list(sources.changed(candidates, trees)) if candidates and trees else []
+
+    @cached_property
+    def _private(self) -> Private:
+        private = Private()
+        for passage in self.sealed:
+            if len((said := passage.partition(": ")[2] or passage).split()) > 2:
+                private.add_lines(said, is_sure=True)
+        if self.root is None:
+            return private
+        prefix = self.trees.prefix if self.trees else ""
+        excluded, pinned = (
+            globs.matcher(globs.rooted(g, self.root)) for g in (self.exclude, self.pinned)
+        )
+        for path, text, state in self._sources():
+            inner = os.path.relpath(f"/{path}", f"/{prefix}") if prefix else path
+            if state == "untracked" and (
+                pinned(inner) or is_code_or_record(path, text[:64_000].encode())
+            ):
+                state = "tracked"
+            is_secret, is_excluded = is_secret_file(path), excluded(inner)
+            if state == "tracked" and not (is_secret or is_excluded):
+                private.add_readable(path, text)
+                continue
+            private.add_secrets(path, text)
+            if is_secret:
+                private.add_values(text)
+            if is_excluded or (state == "untracked" and not _LOG.search(path)):
+                private.add_lines(text)
+            if is_secret or is_excluded or state != "past":
+                private.add_tokens(text)
+        return private
+
+    def _sources(self) -> Iterator[tuple[str, str, str]]:
+        """All that a true copy can hold, by its path from the top."""
+        options = self.candidates.options if self.candidates else ()
+        loose = {path for option in options for path in option.tree.untracked}
+        prefix = self.trees.prefix if self.trees else ""
+        for path, text in chain(self._tracked, self._changed):
+            yield path, text, "untracked" if path.removeprefix(prefix) in loose else "tracked"
+        for top in sorted({self._top, *(Path(option.tree.checkout) for option in options)}):
+            yield from ((*file, "untracked") for file in sources.untracked(top))
+            yield from ((*file, "ignored") for file in sources.ignored(top))
+        commit = self.candidates.commit if self.candidates else None
+        yield from ((*file, "past") for file in sources.history(self._top, commit))

@@ -1,0 +1,178 @@
+"""What in a file, a commit's subject or a command's output favours one of a run's options."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from moot.redact.aliases import STAND_IN, Aliases
+from moot.redact.comments import only_comments
+from moot.redact.documents import is_convention, is_document, is_note
+from moot.redact.leanings import cues
+from moot.redact.leanings.finder import Cut, Finder
+from moot.redact.leanings.names import Names
+from moot.redact.leanings.prose import FENCE, sentence_spans, shadow, unbulleted, words
+from moot.redact.views import Span, is_notebook, markdown_cells
+from moot.text import one_line
+
+# A note of this many paragraphs or cells is read whole.
+_READ_WHOLE = 40
+
+_MAY_LEAN = re.compile(
+    r"\b(?:i|we|my|our|imh?o|let's|recom\w+|prefer\w*|chosen|selected|verdict|favou?r\w*|lean\w*)\b|⭐"
+)
+_PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
+_WORDS = re.compile(r"\S+(?: {1,2}\S+)*")
+_BEFORE_WORDS = re.compile(r".*(?:\d\S*\s|[:#\"'>|])\s*|[^\w]+")
+_ONE_PERSON = {"i", "my", "me", "imo", "imho"}
+
+
+class Sealer:
+    """Finds the spans to blank. The texts that it reads have candidates' names hidden already."""
+
+    def __init__(self, options: Iterable[str], subject: str, aliases: Aliases) -> None:
+        plain = {word for word in aliases.spellings if word.isalpha() and len(word) > 2}
+        self._judges_code = bool(aliases.spellings)
+        named = {*options, *plain, *[STAND_IN] * self._judges_code} - {*aliases.spellings.values()}
+        self.names = Names(sorted(named), subject=subject)
+
+    def reads(self, path: str, text: str) -> bool:
+        """Whether there is something to seal, or a note for the clerk. Most files fail at once."""
+        low = shadow(text)
+        named = self.names.may_be_in(low)
+        if not named and not (self._judges_code and cues.may_be_personal(low)):
+            return False
+        return bool(
+            self.spans(path, text)
+            or (named and is_note(path, text) and self.names.pattern.search(low))
+        )
+
+    def spans(self, path: str, text: str) -> list[Span]:
+        """Conventions and comments lose what someone would like, and keep the project's rules."""
+        if not is_document(path):
+            return _by_line(view := only_comments(path, text), self._held(view))
+        if is_convention(path):
+            return self._held(FENCE.sub(lambda code: "\n" * len(code[0]), text))
+        return sorted(
+            {*(cut[:2] for cut in self._favouring(path, text)), *self._personal(path, text)}
+        )
+
+    def selling(self, path: str, text: str, old: str) -> list[Span]:
+        """What a candidate's new lines say for it, against a rival, or of who wrote it."""
+        view, known = text if is_document(path) else only_comments(path, text), set(old.split("\n"))
+        lines = zip(text.split("\n"), view.split("\n"), strict=False)
+        view = "\n".join(" " * len(said) if line in known else said for line, said in lines)
+        sells = (
+            (start, end)
+            for start, end in _sentences(view)
+            if cues.SELLING.search(low := shadow(one_line(view[start:end])))
+            or cues.PERSONAL.search(low)
+        )
+        return _by_line(view, sells)
+
+    def in_output(self, text: str) -> list[Span]:
+        """A command can print any note, or a preference of its own."""
+        spans = []
+        for line in re.finditer(r".+", text) if self.names.all else ():
+            if cue := cues.HELD.search(shadow(line[0])):
+                # What stands before the words may be a path, a line's number or a commit's ID.
+                lead = _BEFORE_WORDS.match(line[0], 0, cue.start())
+                at = line.start() + (lead.end() if lead else 0)
+                spans += [
+                    (at + start, at + end) for start, end in self._held(text[at : line.end()])
+                ]
+        return spans
+
+    def favours(self, subject: str) -> bool:
+        """A commit's subject such as "Move sessions to Redis" tells what was done, and stays."""
+        low = self.names.masked(subject)
+        done = low.rpartition(": ")[2].startswith(("mov", "migrat", "switch", "use", "adopt"))
+        found = self.names.mentioned(subject) and Finder(self.names, argues=True).cuts(subject)
+        leans = bool(found) and not (done and not cues.OPINION.search(low))
+        return leans or (self._judges_code and bool(cues.PERSONAL.search(low)))
+
+    def about(self, path: str, text: str) -> Iterator[tuple[int, str]]:
+        """Each run of paragraphs that name an option or stand beside one, and its start."""
+        pattern = self.names.pattern
+        if is_notebook(path):
+            short = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
+            yield from (cell for cell in cells if short or pattern.search(shadow(cell[1])))
+            return
+        low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
+        spans = [match.span() for match in _PARAGRAPH.finditer(low)]
+        short = len(spans) <= _READ_WHOLE and pattern.search(low)
+        naming = {n for n, span in enumerate(spans) if short or pattern.search(low, *span)}
+        near = {n + step for n in naming for step in (-1, 0, 1) if 0 <= n + step < len(spans)}
+        for first in sorted(n for n in near if n - 1 not in near):
+            last = next(n for n in range(first, len(spans)) if n + 1 not in near)
+            yield spans[first][0], text[spans[first][0] : spans[last][1]]
+
+    def _favouring(self, path: str, text: str) -> list[Cut]:
+        """A manual may recommend what it likes, unless it is a note or weighs the options."""
+        low, noted = shadow(text), is_note(path, text)
+        cuts = [
+            cut._replace(start=start + cut.start, end=start + cut.end)
+            for start, stretch in self.about(path, text)
+            if noted or _MAY_LEAN.search(shadow(stretch))
+            for cut in Finder(self.names, argues=True).cuts(stretch)
+        ]
+        said = [set(words(text[cut.start : cut.end])) for cut in cuts]
+        if noted or any(_ONE_PERSON & own for own in said):
+            return cuts
+        ours = any(
+            c.plain or {"we", "our", "team"} & own for c, own in zip(cuts, said, strict=True)
+        )
+        # Manuals are full of single words of names, such as "client" or "cache".
+        in_full = sum(shadow(name) in low for name in self.names.all)
+        if ours and in_full > 1:
+            return cuts
+        return [
+            cut
+            for cut, own in zip(cuts, said, strict=True)
+            if self._is_held(text, cut) and (STAND_IN in own or in_full)
+        ]
+
+    def _personal(self, path: str, text: str) -> list[Span]:
+        """People call a candidate by what it does, so among candidates no name is needed."""
+        if not self._judges_code or is_notebook(path):
+            return []
+        said = _sentences(text) if cues.may_be_personal(shadow(text)) else ()
+        return [s for s in said if cues.PERSONAL.search(shadow(one_line(text[slice(*s)])))]
+
+    def _held(self, prose: str) -> list[Span]:
+        spans = self._personal("", prose)
+        for paragraph in _PARAGRAPH.finditer(prose):
+            low, at = shadow(paragraph[0]), paragraph.start()
+            if (
+                self.names.may_be_in(low)
+                and cues.HELD.search(low)
+                and self.names.pattern.search(low)
+            ):
+                cuts = Finder(self.names, argues=True).cuts(paragraph[0])
+                held = any(self._is_held(paragraph[0], cut) for cut in cuts)
+                spans += ((at + c.start, at + c.end) for c in cuts if held and not _is_rule(low, c))
+        return sorted(spans)
+
+    def _is_held(self, text: str, cut: Cut) -> bool:
+        low = shadow(text[cut.start : cut.end])
+        return bool(cues.HELD.search(low)) and not _is_rule(shadow(text), cut)
+
+
+def listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
+    """What was sealed, for the user."""
+    return [f"{path}: {one_line(text[start:end]).strip(' ,;')}" for start, end in spans]
+
+
+def _is_rule(low: str, cut: Cut) -> bool:
+    return bool(cues.RULE.match(low[cut.start : cut.end].lstrip(" \n*_")))
+
+
+def _sentences(prose: str) -> Iterator[Span]:
+    """Without their bullets, and none across a blank line."""
+    for paragraph in _PARAGRAPH.finditer(prose):
+        for start, end in sentence_spans(paragraph[0]):
+            lead = unbulleted(paragraph[0][start:end])[0]
+            yield paragraph.start() + start + len(lead), paragraph.start() + end
+
+
+def _by_line(view: str, spans: Iterable[Span]) -> list[Span]:
+    """So that the marks which make each line a comment stay."""
+    return [part.span() for span in spans for part in _WORDS.finditer(view, *span)]

@@ -1,0 +1,113 @@
+"""The texts that a check could print, each with its path from the top of the repository."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from moot.redact.files import MAX_FILE_BYTES, read
+from moot.repo import git
+from moot.repo.file_types import is_generated, is_secret_file
+from moot.repo.listing import JUNK, listing
+from moot.repo.store import Store
+from moot.repo.types import Candidates
+from moot.text import decode, is_binary
+
+MOST_COMMITS, MOST_FILES, MOST_BYTES = 1_000, 20_000, 8_000_000
+"""The last two bound each of a checkout's untracked and ignored files, and its history."""
+
+_NOT_OURS = {glob.strip("/") for glob in JUNK} - {"__pycache__"}
+
+Texts = Iterator[tuple[str, str]]
+
+
+def tracked(top: Path) -> Texts:
+    for path in listing(top).tracked:
+        if not (data := _read(top, path)) and (top / path / ".git").exists():
+            yield from ((f"{path}/{inner}", text) for inner, text in tracked(top / path))
+        elif not is_generated(path) and not is_binary(data):
+            yield path, decode(data) or ""
+
+
+def changed(candidates: Candidates, trees: Store) -> Texts:
+    """Candidates' files, and the base's where they differ from its checkout's last commit."""
+    base = candidates.base
+    wanted = [(option.tree.id, option.paths) for option in candidates.options]
+    if head := git.commit_of(Path(base.checkout), "HEAD"):
+        edited = [path for path in trees.differing(head, base.id) if path not in base.untracked]
+        wanted += [(head, edited), (base.id, edited)]
+    for tree, paths in wanted:
+        for path, data, _ in trees.files(tree, paths).values():
+            yield trees.from_top(path), _text((data or b"")[:MAX_FILE_BYTES])
+
+
+def untracked(top: Path) -> Texts:
+    return _within_limits(top, listing(top).untracked)
+
+
+def ignored(top: Path) -> Texts:
+    """Less dependencies and tools' caches. The files nearest to the top are looked at first."""
+
+    def walk() -> Iterator[str]:
+        pending = (
+            git.listed(top, "--others", "--ignored", "--exclude-standard", "--directory") or []
+        )
+        for path in pending:
+            if not path.endswith("/"):
+                yield path
+            elif _NOT_OURS.isdisjoint(path.split("/")):
+                with suppress(OSError):
+                    inside = {
+                        e.name + "/" * e.is_dir(follow_symlinks=False)
+                        for e in os.scandir(top / path)
+                    }
+                    if inside.isdisjoint(("pyvenv.cfg", ".git")):
+                        pending.extend(path + name for name in sorted(inside))
+
+    return _within_limits(top, walk())
+
+
+def history(top: Path, commit: str | None) -> Texts:
+    """Commits' messages, and the lines that they removed. The others are still in some file."""
+    patches = ("-p", "-U0", "--diff-filter=a", "--no-textconv", "--no-ext-diff", "--no-color")
+    log = (
+        "-c",
+        "core.bigFileThreshold=1m",
+        "-c",
+        "core.quotePath=false",
+        "log",
+        f"-n{MOST_COMMITS}",
+    )
+    yield "", _text(git.run(top, *log, "--format=%B", commit or "HEAD", "--") or b"")
+    out = git.run(top, *log, *patches, "--no-prefix", "--format=", commit or "HEAD", "--") or b""
+    room = MOST_BYTES
+    for part in out.decode(errors="replace").split("\ndiff --git "):
+        path, *removed = re.findall(r"\n-(.*)", part) or [""]
+        path, text = path.removeprefix("-- ").strip('"\t'), "\n".join(removed)
+        if is_secret_file(path) or (not is_generated(path) and (room := room - len(text)) > 0):
+            yield path, text
+
+
+def _within_limits(top: Path, paths: Iterable[str]) -> Texts:
+    sizes = {}
+    for path in islice(paths, MOST_FILES):
+        with suppress(OSError):
+            sizes[path] = min((top / path).stat().st_size, MAX_FILE_BYTES)
+    room = MOST_BYTES
+    for path in sorted(sizes, key=lambda path: (not is_secret_file(path), sizes[path])):
+        if (room := room - sizes[path]) > 0:
+            yield path, _text(_read(top, path))
+
+
+def _read(top: Path, path: str) -> bytes:
+    try:
+        return read(f"{top}/{path}")
+    except OSError:
+        return b""
+
+
+def _text(data: bytes) -> str:
+    """Compiled code holds its strings as they are."""
+    return "\0" + data.decode("latin-1") if is_binary(data) else decode(data) or ""
