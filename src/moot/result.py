@@ -16,6 +16,7 @@ from moot.protocols.comparison import Comparison, EarlierRun, earlier_tries, sec
 from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 from moot.redact.types import Cut
+from moot.repo.types import Change
 from moot.text import listing
 
 Status = Literal["finished", "waiting", "stopped", "failed", "planned"]
@@ -41,6 +42,18 @@ class OnRecord(Frozen):
 
     path: str
     status: str
+
+
+class Patch(Frozen):
+    """A candidate's change, redacted as for a seat. `diffs` has each file's hunks.
+
+    `versus` has the hunks from the winner's version to its own, of files that both change.
+    """
+
+    name: str
+    changes: tuple[Change, ...]
+    diffs: dict[str, str]
+    versus: dict[str, str] = {}
 
 
 class Result(Frozen, Generic[Terms, Detail]):
@@ -89,6 +102,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     lacks: str = ""
     checks: tuple[CheckResult, ...] = ()
     matrix: Matrix | None = None
+    candidates: tuple[Patch, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     tries: tuple[EarlierRun, ...] = ()
 
@@ -108,6 +122,12 @@ class Result(Frozen, Generic[Terms, Detail]):
         return self.outcome is not None and (self.detail is not None or self.winner is not None)
 
     @property
+    def needs_choice(self) -> bool:
+        """Whether there is no winner, or one whose own check is still red."""
+        outputs = (check.outputs.get(self.winner or "") for check in self.checks)
+        return not self.winner or any(output and not output.passed for output in outputs)
+
+    @property
     def is_blind(self) -> bool:
         """Whether moot knows of no way in which a seat could see a preference."""
         return all(notice.code != "not-blind" for notice in self.warnings)
@@ -121,8 +141,10 @@ class Result(Frozen, Generic[Terms, Detail]):
         audience = Audience(leaning, self.brief.names, for_asker, self.is_blind)
         verdict_basis = VerdictBasis(self.basis, self.turns_on, self.lacks)
         account = self._argued(self.outcome, verdict_basis, audience)
-        said = (self.detail, self.flaws)
-        account = framing.with_findings(account, self.checks, said, self.winner, self.lacks)
+        said, has_grid = (self.detail, self.flaws), bool(self.matrix and self.matrix.groups)
+        account = framing.with_findings(
+            account, self.checks, said, self.winner, self.lacks, has_grid=has_grid
+        )
         account = framing.with_basis(account, verdict_basis, self.winner, audience, self.run or "")
         if failing := by_check.all_fail(self.checks, self.brief.names):
             changes = {"headline": f"{failing} {account.headline}", "tone": "bad"}

@@ -3,14 +3,17 @@
 All text here is plain and untrusted: each renderer escapes it for its own medium.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from moot.brief import Criterion, Frozen, Language
 from moot.compare.types import Status
-from moot.evidence.checks import CheckedEvidence
+from moot.dossier.types import BRIEF
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.protocols.spanish import Say
+from moot.text import one_line, shortened
 
 Tone = Literal["plain", "good", "bad", "doubt"]
 
@@ -115,22 +118,22 @@ class Voices(Frozen):
 
 
 class Measurements(Frozen):
-    """Experiments and the asker's checks, by tree. Each check's evidence is an `Experiment`.
+    """Scripts that moot ran, each once. Each check's evidence is an `Experiment`."""
 
-    `questions` has a line for each check. With one tree, that is the base.
-    """
-
-    trees: tuple[str, ...]
-    questions: tuple[str, ...]
     checks: tuple[CheckedEvidence, ...]
 
-    @property
-    def table(self) -> Table:
-        rows = tuple(
-            (question, *(check.result_on(tree) for tree in self.trees))
-            for question, check in zip(self.questions, self.checks, strict=True)
-        )
-        return Table(columns=("", *(self.trees if self.trees[1:] else ("result",))), rows=rows)
+    @staticmethod
+    def results(check: CheckedEvidence) -> dict[str, str]:
+        """What a script gave, by the trees on which it gave that. A lone tree has no name."""
+        alike: dict[str, list[str]] = {}
+        for one in check.measured:
+            lines = one.output.text.strip()
+            varies = any(len(set(figure.values)) > 1 for figure in one.figures)
+            is_short = one.output.passed and 0 < len(lines) <= 160 and not varies
+            said = one_line(lines.replace("\n", "; ")) if is_short else check.result_on(one.tree)
+            alike.setdefault(said, []).append(one.tree)
+        is_alone = not check.measured[1:]
+        return {"" if is_alone else ", ".join(trees): said for said, trees in alike.items()}
 
 
 class Entrant(Frozen):
@@ -175,11 +178,11 @@ class Grid(Frozen):
 
 
 class Diff(Frozen):
-    """`files` maps a path to its hunks."""
+    """`files` maps a path to its hunks. `note` sums them up."""
 
-    title: str
+    name: str
     files: dict[str, str]
-    note: str = ""
+    note: str
     is_open: bool = False
 
 
@@ -191,11 +194,21 @@ Block = Points | Prose | Table | Marks | Voices | Measurements | Standings | Gri
 
 
 class Section(Frozen):
-    """The one-screen report and a pull request comment hold the `summary` sections only."""
+    """The one-screen report and a pull request comment hold the `summary` sections only.
+
+    One that `leads` stands right under the verdict, and is never shortened.
+    """
 
     title: str
     block: Block
     summary: bool = True
+    leads: bool = False
+
+    @property
+    def points(self) -> tuple[Point, ...]:
+        if isinstance(self.block, Voices):
+            return tuple(point for voice in self.block.voices for point in voice.points)
+        return self.block.points if isinstance(self.block, Points) else ()
 
 
 class Grounds(Frozen):
@@ -234,9 +247,20 @@ class Account(Frozen):
     positions: dict[str, str] = {}
 
 
-def points(title: str, made: Sequence[Point], *, summary: bool = True) -> list[Section]:
+def points(
+    title: str, made: Sequence[Point], *, summary: bool = True, leads: bool = False
+) -> list[Section]:
     """A section of points, or none if there are no points."""
-    return [Section(title=title, block=Points(points=tuple(made)), summary=summary)] if made else []
+    block = Points(points=tuple(made))
+    return [Section(title=title, block=block, summary=summary, leads=leads)] if made else []
+
+
+def place_of(check: CheckedEvidence) -> str:
+    """Where evidence is, for a reader. A script goes by the question that it answers."""
+    if isinstance(script := check.evidence, Experiment):
+        command = script.command.strip()
+        return script.question or shortened(re.sub(r"(?s)\n.*", " …", command), 60)
+    return "the brief" if check.path == BRIEF else check.place
 
 
 def unwatched(point: Point) -> Point:

@@ -8,9 +8,7 @@ from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel.experiments import CheckResult
 from moot.protocols.account import Account, Audience, Measurements, Point, Section, points
 from moot.protocols.basis import VerdictBasis
-from moot.protocols.by_check.account import named
 from moot.protocols.spanish import speaker
-from moot.text import one_line
 
 _FIRM = {
     "measured": "Basis: measured. moot ran the code, and the result decides it.",
@@ -36,41 +34,54 @@ def with_basis(
         lead, tips = lead if winner else "Unmeasured. {}", ""
         go_on = say("To have it measured: {}").format(f"moot reopen {run} --experiments")
         test = Point(text=turns_on or say(_NO_TEST), notes=(go_on,))
-        first = points(say("What would settle it"), [test])
+        first = points(say("What would settle it"), [test], leads=True)
     leaned = audience.knowing(account.grounds).leaned(winner, say) if winner else ""
     changes = {
         "headline": say(lead).format(winner or account.headline) + leaned,
         "rider": tips,
         "tone": "doubt",
-        # The first section is the reason, and stays first.
-        "sections": (*account.sections[:1], *first, *account.sections[1:]),
+        "sections": after_leads(account.sections, first),
         "reopen_if": (*filter(None, [turns_on]), *account.reopen_if),
     }
     return account.model_copy(update=changes)
 
 
 def with_findings(
-    account: Account, checks: Sequence[CheckResult], said: object, winner: str | None, lacks: str
+    account: Account,
+    checks: Sequence[CheckResult],
+    said: object,
+    winner: str | None,
+    lacks: str,
+    *,
+    has_grid: bool,
 ) -> Account:
-    """`said` is searched for experiments."""
-    rows = {check.command: (f"Check: {named(check)}", check.as_evidence()) for check in checks}
-    for made in _checks_in(said):
-        experiment = made.evidence
-        if isinstance(experiment, Experiment) and made.status == "verified":
-            question = one_line(experiment.question or experiment.command)
-            doubt = " (the same without the repository's files)" * made.detached
-            key = experiment.script.listed() if experiment.files else experiment.command
-            rows.setdefault(key, (question + doubt, made))
-    say = speaker(account.language)
+    """`said` is searched for experiments. The asker's `checks` are folded if a grid shows them."""
+    say, commands = speaker(account.language), {check.command for check in checks}
+    ran = {
+        made.evidence.script: made
+        for made in _checks_in(said)
+        if isinstance(made.evidence, Experiment) and made.status == "verified"
+        if made.evidence.command not in commands
+    }
     title = say("What {} lacks" if winner else "What every option lacks").format(winner)
-    added = points(title, [Point(text=lacks)] if lacks else [])
-    if rows:
-        questions, made_ = zip(*rows.values(), strict=True)
-        trees = tuple(tree.tree for tree in made_[0].measured)
-        block = Measurements(trees=trees, questions=questions, checks=made_)
-        added.insert(0, Section(title=say("What moot ran"), block=block))
-    sections = (*account.sections[:1], *added, *account.sections[1:])
-    return account.model_copy(update={"sections": sections})
+    added = points(title, [Point(text=lacks)] if lacks else [], leads=True)
+    if ran:
+        added.append(
+            Section(title=say("What moot ran"), block=Measurements(checks=(*ran.values(),)))
+        )
+    if checks:
+        block = Measurements(checks=tuple(check.as_evidence() for check in checks))
+        added.append(
+            Section(title=say("What the check printed"), block=block, summary=not has_grid)
+        )
+    return account.model_copy(update={"sections": after_leads(account.sections, added)})
+
+
+def after_leads(sections: Sequence[Section], added: Sequence[Section]) -> tuple[Section, ...]:
+    """The first section is the reason, and leads."""
+    first = [section.model_copy(update={"leads": True}) for section in sections[:1]]
+    leads = first + [section for section in sections[1:] if section.leads]
+    return (*leads, *added, *(section for section in sections[1:] if not section.leads))
 
 
 def _checks_in(value: object) -> Iterator[CheckedEvidence]:

@@ -123,6 +123,7 @@ SPANISH = {
     "To have it measured: {}": "Para medirlo: {}",
     "What {} lacks": "Qué le falta a {}",
     "What every option lacks": "Qué les falta a todas las opciones",
+    "What the check printed": "Lo que imprimió la comprobación",
     "What moot ran": "Lo que moot ejecutó",
     # The report around it.
     "seat": "puesto",
@@ -168,7 +169,6 @@ SPANISH = {
     "To check it all again, with no model, ask for the file that this makes:": "Para comprobarlo "
     "todo de nuevo, sin modelo, pide el archivo que crea esta orden:",
     "Then run:": "Después ejecuta:",
-    "Skip to the reasons": "Ir a las razones",
     "Asked by {}": "Pregunta de {}",
     "Language models argued and judged this.": "Lo argumentaron y juzgaron modelos de lenguaje.",
     "They were not told which option the asker favoured.": "No sabían qué opción prefería quien "

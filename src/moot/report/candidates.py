@@ -4,17 +4,45 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from moot.compare.types import Matrix
-from moot.protocols.account import Entrant, Section, Standings, Tone
+from moot.protocols.account import Account, Diff, Diffs, Entrant, Section, Standings, Tone
 from moot.report import grid
-from moot.text import plural
+from moot.result import AnyResult, Patch
+from moot.text import listing, plural
 
 Part = TypeVar("Part")
 _LONG_NAME = 20
+_LINE = 25
+"""What a line of a diff costs beyond its text: its number and its markup."""
+
+
+class Room(NamedTuple):
+    """How many rows a grid may have, and how many characters all the diffs."""
+
+    rows: int
+    diffs: int
+
+
+def with_candidates(account: Account, result: AnyResult, room: Room) -> Account:
+    """Standings and tests after the reasons, then the diffs. Long names are shortened."""
+    if not result.has_verdict or not (
+        result.candidates or (result.matrix and result.matrix.groups)
+    ):
+        return account
+    matrix = result.matrix or Matrix()
+    rest = tuple((n,) for n in result.brief.names if not any(n in g for g in matrix.groups))
+    matrix = matrix.model_copy(update={"groups": matrix.groups + rest})
+    field = Field(matrix, result.winner, result.candidates, account.lost)
+    leads = [section for section in account.sections if section.leads]
+    others = [section for section in account.sections if not section.leads]
+    sections = (*leads, *field.standings(), *field.grids(room.rows), *others)
+    account = field.shortened(account.model_copy(update={"sections": sections}))
+    return account.model_copy(update={"sections": (*account.sections, *field.diffs(room.diffs))})
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:
@@ -36,12 +64,13 @@ class Field:
 
     matrix: Matrix
     winner: str | None = None
-    sizes: Mapping[str, str] = field(default_factory=dict)
+    patches: Sequence[Patch] = ()
     lost: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def _columns(self) -> dict[str, tuple[str, ...]]:
-        groups = sorted(self.matrix.groups, key=lambda group: self.winner not in group)
+        ranks = {name: at for at, name in enumerate([self.winner, *self.lost, *self.matrix.out])}
+        groups = sorted(self.matrix.groups, key=lambda group: min(ranks.get(n, 1) for n in group))
         return grid.columns(self.matrix.model_copy(update={"groups": groups}))
 
     @cached_property
@@ -81,9 +110,10 @@ class Field:
 
     def _entrants(self, names: Sequence[str]) -> tuple[Entrant, ...]:
         alike: dict[tuple[str, Tone, str], dict[str, str]] = {}
+        sizes = {patch.name: _size(patch) for patch in self.patches}
         for name in sorted(names, key=lambda name: name != self.winner):
             text = self.lost.get(name) or self.matrix.reasons.get(name, "")
-            alike.setdefault((*self._place(name), text), {})[name] = self.sizes.get(name, "")
+            alike.setdefault((*self._place(name), text), {})[name] = sizes.get(name, "")
         return tuple(
             Entrant(sizes=sizes, label=label, tone=tone, text=text)
             for (label, tone, text), sizes in alike.items()
@@ -108,3 +138,61 @@ class Field:
             block = grid.grid(rest, self._columns, most).model_copy(update={"folded": True})
             title = f"{plural(len(rest), 'test')} with the same result everywhere"
             yield Section(title=title, block=block, summary=False)
+
+    def diffs(self, room: int) -> Iterator[Section]:
+        """Each candidate's, and how each differs from the winner's. They share the `room`."""
+        order = [name for names in self._columns.values() for name in names]
+        patches = sorted(self.patches, key=lambda p: (p.name != self.winner, order.index(p.name)))
+        if not patches:
+            return
+        first, each = patches[0], room // (2 * len(patches))
+        own = (
+            Diff(
+                name=self.shortened(patch.name),
+                note=f"{plural(len(patch.changes), 'file')}, {_size(patch)}",
+                files=_within(_hunks(patch), each * (1 + (patch is first))),
+                is_open=patch.name == self.winner,
+            )
+            for patch in patches
+        )
+        yield Section(title="The changes", block=Diffs(diffs=tuple(own)), summary=False)
+        if first.name == self.winner and patches[1:]:
+            others = tuple(self._versus(first, patch, each) for patch in patches[1:])
+            title = self.shortened(f"How each differs from {first.name}")
+            yield Section(title=title, block=Diffs(diffs=others), summary=False)
+
+    def _versus(self, winner: Patch, other: Patch, room: int) -> Diff:
+        said = [f"Lines with − are {winner.name}’s, and with + its own."] if other.versus else []
+        for who, has, lacks in (("it", other, winner), (winner.name, winner, other)):
+            if only := [path for path in has.diffs if path not in lacks.diffs]:
+                named = [*only[:4], *([f"{len(only) - 4:,} more"] if only[4:] else [])]
+                said.append(f"Only {who} changes {listing(named)}.")
+        name, note = self.shortened((other.name, " ".join(said) or "The same change."))
+        return Diff(name=name, note=note, files=_within(other.versus, room))
+
+
+def _size(patch: Patch) -> str:
+    added, removed = sum(c.added for c in patch.changes), sum(c.removed for c in patch.changes)
+    return f"+{added:,} −{removed:,}"
+
+
+def _hunks(patch: Patch) -> dict[str, str]:
+    """A file with no lines to show, such as a binary one, is still named."""
+    return {
+        c.path: patch.diffs.get(c.path) or f"({c.status}, with no lines to show)"
+        for c in patch.changes
+    }
+
+
+def _within(files: Mapping[str, str], room: int) -> dict[str, str]:
+    """The short files whole, and the start of the long ones, so that a lock file hides no code."""
+    kept: dict[str, str] = {}
+    by_size = sorted(files, key=lambda path: len(files[path]))[: max(room // 400, 1)]
+    for at, path in enumerate(by_size):
+        lines, share = files[path].split("\n"), room // (len(by_size) - at)
+        costs = [cost for cost in accumulate(len(line) + _LINE for line in lines) if cost <= share]
+        left = [f"… {plural(len(lines) - len(costs), 'more line')}"] if lines[len(costs) :] else []
+        kept[path] = "\n".join(lines[: len(costs)] + left)
+        room -= max(costs, default=0)
+    more = {"…": plural(len(files) - len(kept), "more file")} if len(kept) < len(files) else {}
+    return {path: kept[path] for path in files if path in kept} | more

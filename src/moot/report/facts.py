@@ -1,5 +1,6 @@
 """What every kind of report says of a run, apart from its protocol's account. Plain text."""
 
+import shlex
 import textwrap
 from collections.abc import Iterator
 
@@ -86,6 +87,21 @@ def provenance(result: AnyResult, seat: str = "seat") -> list[str]:
     return [one_line(fact) for fact in facts if fact]
 
 
+def next_steps(result: AnyResult) -> Iterator[tuple[str, str]]:
+    """After a choice between candidates: each purpose, with its command."""
+    if not (result.has_verdict and result.candidates):
+        return
+    if result.protocol == "compare" and not result.winner:
+        yield "To have a model judge them", f"moot reopen {result.run} --model MODEL"
+    names, apply = [patch.name for patch in result.candidates], f"moot apply {result.run}"
+    if not result.winner:
+        yield "To take one yourself", f"{apply} --choose OPTION"
+    elif result.winner in names and result.needs_choice:
+        yield "To take it as it is", f"{apply} --choose {shlex.quote(result.winner)}"
+    elif result.winner in names:
+        yield "To put it in the working tree", apply
+
+
 def caveats(result: AnyResult) -> list[str]:
     """Every warning that bears on the result, and all that no seat could read."""
     by_tests = result.has_verdict and result.detail is None
@@ -145,7 +161,11 @@ def brief_sections(result: AnyResult) -> list[Section]:
         *([Point(label=say("feature"), text=brief.feature)] if brief.feature else []),
         *(Point(label=say("constraint"), text=text) for text in brief.constraints),
     ]
-    options = [Point(label=option.name, text=option.description) for option in result.options]
+    # The standings name the candidates.
+    shown = {patch.name for patch in result.candidates if not result.seats}
+    options = [
+        Point(label=o.name, text=o.description) for o in result.options if o.name not in shown
+    ]
     changes = [
         *([Point(label=say("sealed"), text=_quoted(result.removed))] if result.removed else []),
         *(Point(label="clerk", text=change) for change in result.reworded),

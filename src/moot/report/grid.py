@@ -83,6 +83,15 @@ def gist(message: str) -> str:
     return shortened(one_line(message[error.start(1) if error else 0 :][:2_000]), 400)
 
 
+def failures(row: GridRow, heads: Sequence[str]) -> dict[str, list[str]]:
+    """Each way in which a test fails, with its columns. The base's counts only if it is alone."""
+    found: dict[str, list[str]] = {}
+    for head, cell in zip(heads, row.cells, strict=True):
+        if cell.messages and cell.status != "inapplicable":
+            found.setdefault(gist(next(iter(cell.messages))), []).append(head)
+    return {text: at for text, at in found.items() if at != heads[:1]} or found
+
+
 def is_lettered(trees: Columns) -> bool:
     """Whether the names are too many or too long to head their columns."""
     names = [name for group in list(trees.values())[1:] for name in group]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from moot.dossier.types import BRIEF
 from moot.evidence.checks import CheckedEvidence, failed
 from moot.protocols.account import (
     Block,
@@ -21,8 +20,9 @@ from moot.protocols.account import (
     Table,
     Tone,
     Voices,
+    place_of,
 )
-from moot.report.grid import SIGNS, gist, headings, legend, whose
+from moot.report.grid import SIGNS, failures, headings, legend, whose
 from moot.text import one_line, plural, printable, shortened
 
 Line = list[tuple[str, str]]
@@ -108,8 +108,7 @@ class Layout:
         places: dict[str, list[str]] = {}
         for check in checks:
             note = f" ({check.note})" if check.status == "failed" else ""
-            place = "the brief" if check.path == BRIEF else check.place
-            places.setdefault(check.label, []).append(place + note)
+            places.setdefault(check.label, []).append(place_of(check) + note)
         said = "; ".join(f"{label}: {', '.join(dict.fromkeys(at))}" for label, at in places.items())
         yield from self.wrapped(said, "red" if failed(checks) else "dim", indent)
 
@@ -126,13 +125,11 @@ class Layout:
                 yield [(text.rstrip(), "" if number else "dim")]
 
     def _measurements(self, block: Measurements) -> Iterator[Line]:
-        for question, check in zip(block.questions, block.checks, strict=True):
-            yield from self.wrapped(question, indent="  ", mark="- ")
-            results = [check.result_on(tree) for tree in block.trees]
-            names = [f"{one_line(tree)}  " for tree in block.trees] if results[1:] else [""]
-            widest = min(max(map(len, names)), self.width // 2)
-            for name, result in zip(names, results, strict=True):
-                yield from self.wrapped(result, "cyan", "    ", mark=name.ljust(widest))
+        for check in block.checks:
+            doubt = " (the same without the repository's files)" * check.detached
+            yield from self.wrapped(place_of(check) + doubt, indent="  ", mark="- ")
+            for trees, result in block.results(check).items():
+                yield from self.wrapped(f"{trees}: {result}" if trees else result, "cyan", "    ")
             for line in printable(check.shown).expandtabs(4).split("\n") if self.every else ():
                 yield [("    │ ", "dim"), (line, "")]
 
@@ -174,22 +171,15 @@ class Layout:
         yield from Layout(self.width, 0).wrapped(legend(grid), "dim", "  ")
 
     def _messages(self, row: GridRow, heads: Sequence[str]) -> Iterator[Line]:
-        """A line for each way in which candidates fail. The base's matters only if it is alone."""
-        failures: dict[str, list[str]] = {}
-        for head, cell in zip(heads, row.cells, strict=True):
-            if cell.messages and cell.status != "inapplicable":
-                failures.setdefault(gist(next(iter(cell.messages))), []).append(head)
-        said = [(text, at) for text, at in failures.items() if at != heads[:1]]
-        for text, at in (said or list(failures.items()))[: None if self.every else 2]:
-            line = f"{', '.join(at)}: {text}"
-            yield from Layout(self.width, 0, None if self.every else 1).wrapped(
-                line, "dim", " " * 6
+        most = None if self.every else 2
+        for text, at in list(failures(row, heads).items())[:most]:
+            yield from Layout(self.width, 0, most).wrapped(
+                f"{', '.join(at)}: {text}", "dim", " " * 6
             )
 
     def _diffs(self, block: Diffs) -> Iterator[Line]:
         for diff in block.diffs:
-            yield from self.wrapped(diff.title, "bold", "  ")
-            yield from self.wrapped(diff.note, "dim", "  ")
+            yield from self.wrapped(f"{diff.name}: {diff.note}", "bold", "  ")
             for path, hunks in diff.files.items():
                 yield from self.wrapped(path, "underline", "    ")
                 for line in printable(hunks).expandtabs(4).split("\n"):

@@ -11,17 +11,23 @@ from moot.markup import code_block, code_span, escape
 from moot.protocols.account import (
     Account,
     Block,
+    Diff,
+    Diffs,
+    Grid,
     Marks,
     Measurements,
     Point,
     Points,
     Prose,
     Section,
+    Standings,
     Table,
+    place_of,
 )
-from moot.report import facts
+from moot.report import facts, grid
+from moot.report.candidates import Room, with_candidates
 from moot.result import AnyResult
-from moot.text import one_line, plural
+from moot.text import one_line, plural, shortened
 
 MOST_BYTES = 40_000
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -39,20 +45,27 @@ def comment(result: AnyResult) -> str:
     """Any run, finished or not. What does not fit is left out whole, and the comment says so."""
     is_planned = result.status == "planned"
     account = _planned(result) if is_planned else facts.account_of(result, for_asker=False)
+    account = with_candidates(account, result, Room(rows=25, diffs=24_000))
     summary = [section for section in account.sections if section.summary]
-    rest = [section for section in account.sections if not section.summary]
+    # A summary is HTML, in which a name cannot be kept inert.
+    blocks = (s.block.diffs for s in account.sections if isinstance(s.block, Diffs))
+    diffs = zip(("The changes", "How each differs from the winner"), blocks, strict=False)
+    rest = [s for s in account.sections if not s.summary and not isinstance(s.block, Diffs)]
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
     if is_planned:
         summary, given = given, []
     head, foot, say = _head(result, account), _foot(result), facts.speaker(result)
     room = _Room(MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode()))
     shown = room.take(map(_section, summary))
+    changes = [_folded(title, room.take(map(_diff, each))) for title, each in diffs]
     quoted = room.take(_quotes(summary))
     setting = room.take(map(_section, [*given, *facts.seats_section(result)]))
     record = room.take(map(_section, rest))
     parts = (
         head,
         *shown,
+        *(f"{purpose}: {code_span(command)}" for purpose, command in facts.next_steps(result)),
+        *changes,
         _folded(say("The quoted code"), quoted),
         _folded(say("The full record"), record),
         _folded(say("The brief, the dossier and the seats"), setting),
@@ -162,6 +175,12 @@ def _block(block: Block) -> str:
             return _marks(block)
         case Measurements():
             return _measurements(block)
+        case Standings():
+            return _standings(block)
+        case Grid():
+            return _grid(block)
+        case Diffs():
+            return "\n\n".join(map(_diff, block.diffs))
     return "\n\n".join(
         f"#### {inert(f'{voice.speaker} · {voice.stance}')}\n\n{_list(voice.points)}"
         for voice in block.voices
@@ -179,7 +198,7 @@ def _list(points: Sequence[Point]) -> str:
 
 
 def _cited(check: CheckedEvidence) -> str:
-    place = code_span(_clipped(check.place, 200))
+    place = code_span(_clipped(place_of(check), 200))
     if check.status == "failed":
         return f"{place} **{check.label}**: {inert(check.note)}".lstrip()
     return f"{place} ({check.label})"
@@ -191,12 +210,43 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _measurements(block: Measurements) -> str:
-    ran = (
-        f"{inert(question)}\n\n{code_block(ends(check.shown, _MOST_SCRIPT))}"
-        for question, check in zip(block.questions, block.checks, strict=True)
+    said = [
+        Point(
+            text=place_of(c),
+            notes=tuple(f"{at}: {got}".lstrip(": ") for at, got in block.results(c).items()),
+        )
+        for c in block.checks
+    ]
+    ran = [code_block(ends(check.shown, _MOST_SCRIPT)) for check in block.checks]
+    return f"{_list(said)}\n\n{_folded('The scripts and their output', ran)}"
+
+
+def _standings(block: Standings) -> str:
+    rows = (
+        (letter, ", ".join(f"{name} {size}" for name, size in e.sizes.items()), e.label, e.text)
+        for letter, entrants in block.groups.items()
+        for e in entrants
     )
-    table = _table(block.table.columns, block.table.rows)
-    return f"{table}\n\n{_folded('The scripts and their output', list(ran))}"
+    first = int(not block.lettered)
+    return _table(("", "Candidate", "", "Why")[first:], (row[first:] for row in rows))
+
+
+def _grid(block: Grid) -> str:
+    heads, rows = grid.headings(block.columns), []
+    for row in block.rows:
+        test = f"`{shortened(row.test, 120)}` {grid.whose(row)}"
+        test += f" and {len(row.alike):,} more like it" if row.alike else ""
+        why = next((f"`{shortened(text, 120)}`" for text in grid.failures(row, heads)), "")
+        rows.append((test, *(grid.SIGNS[cell.status][0] for cell in row.cells), why))
+    more = f" And {plural(len(block.more), 'more test')}." if block.more else ""
+    return f"{_table(('Test', *heads, 'Message'), rows)}\n\n{inert(grid.legend(block))}.{more}"
+
+
+def _diff(diff: Diff) -> str:
+    files = (
+        f"{code_span(path)}\n\n{code_block(hunks, 'diff')}" for path, hunks in diff.files.items()
+    )
+    return "\n\n".join([f"**{inert(diff.name)}** · {inert(diff.note)}", *files])
 
 
 def _marks(marks: Marks) -> str:
@@ -222,17 +272,9 @@ def _spread(given: Sequence[int]) -> str:
 
 
 def _quotes(sections: Sequence[Section]) -> Iterator[str]:
-    checks = (check for s in sections for point in _points(s.block) for check in point.checks)
+    checks = (check for s in sections for point in s.points for check in point.checks)
     for check in {c.place: c for c in checks if c.text and c.status != "failed"}.values():
         lines = textwrap.dedent(check.text).split("\n")
         shown = [_clipped(line, 200) for line in lines[:_MOST_LINES]]
         code = "\n".join([*shown, "…"] if len(lines) > _MOST_LINES else shown)
         yield f"{_cited(check)}\n\n{code_block(code)}"
-
-
-def _points(block: Block) -> Sequence[Point]:
-    if isinstance(block, Prose | Table | Marks | Measurements):
-        return ()
-    if isinstance(block, Points):
-        return block.points
-    return [point for voice in block.voices for point in voice.points]

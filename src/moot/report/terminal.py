@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from moot.compare.types import Matrix
-from moot.protocols.account import Section
+from moot.protocols.account import Account, Section
 from moot.report import facts
-from moot.report.candidates import Field
+from moot.report.candidates import Field, Room, with_candidates
 from moot.report.layout import STYLES, Layout, Line
 from moot.report.relay import host_duties
 from moot.result import AnyResult
 
-WIDTH, HEIGHT, ROWS = 100, 56, 12
+WIDTH, HEIGHT = 100, 56
+_ON_A_SCREEN, _IN_FULL = Room(rows=10, diffs=0), Room(rows=200, diffs=400_000)
 _LEAST_WIDTH, _LEAST_HEIGHT = 40, 36
 
 
@@ -40,10 +41,11 @@ def report(
         return [[(line, "")] for line in host_duties(result).split("\n")]
     if result.status == "planned":
         return list(_plan(result, Layout(width, 0)))
+    account = with_candidates(facts.account_of(result), result, _IN_FULL if full else _ON_A_SCREEN)
     if full:
-        return list(_verdict(result, Layout(width, 12, every=True), full=True))
+        return list(_verdict(result, account, Layout(width, 12, every=True), full=True))
     for layout in (Layout(width, 2), Layout(width, 0), Layout(width, 0, 3), Layout(width, 0, 2)):
-        lines = list(_verdict(result, layout, full=False))
+        lines = list(_verdict(result, account, layout, full=False))
         if len(lines) <= max(height - 2, _LEAST_HEIGHT):
             break
     return lines
@@ -51,9 +53,9 @@ def report(
 
 def matrix_lines(matrix: Matrix, width: int = WIDTH) -> list[Line]:
     """The standings and the tests that differ, for a run that has yet to pay a seat."""
-    field = Field(matrix)
+    field = Field(matrix, matrix.winner)
     layout = Layout(_usable(width), 0)
-    sections = (*field.standings(), *field.grids(ROWS))
+    sections = (*field.standings(), *field.grids(_ON_A_SCREEN.rows))
     return [line for s in sections if s.summary for line in _section(field.shortened(s), layout)]
 
 
@@ -61,8 +63,8 @@ def _usable(width: int) -> int:
     return max(_LEAST_WIDTH, min(width - 1, 120) if width != WIDTH else width)
 
 
-def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]:
-    account, whole = facts.account_of(result), replace(layout, most=None)
+def _verdict(result: AnyResult, account: Account, layout: Layout, *, full: bool) -> Iterator[Line]:
+    whole = replace(layout, most=None)
     for alert in account.alerts:
         yield from whole.wrapped(alert, "bold red", mark="! ")
     yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
@@ -74,9 +76,10 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
         sections += facts.brief_sections(result)
     if full:
         sections += [*facts.dossier_section(result), *facts.seats_section(result)]
-    for number, section in enumerate(sections):
-        # The first section holds the reason, which is never shortened.
-        yield from _section(section, layout if number else whole, spaced=full or not layout.most)
+    for section in sections:
+        yield from _section(
+            section, whole if section.leads else layout, spaced=full or not layout.most
+        )
     yield []
     for caveat in facts.caveats(result):
         yield from whole.wrapped(caveat, "yellow", mark="! ")
@@ -84,7 +87,9 @@ def _verdict(result: AnyResult, layout: Layout, *, full: bool) -> Iterator[Line]
         for line in _intake(result):
             yield from layout.wrapped(line, "dim")
     yield from whole.wrapped(" · ".join(facts.provenance(result)), "dim")
-    yield from whole.wrapped(_next_steps(result, full), "dim")
+    for step in facts.next_steps(result):
+        yield from whole.wrapped(": ".join(step))
+    yield from whole.wrapped(_the_rest(result, full), "dim")
 
 
 def _section(section: Section, layout: Layout, *, spaced: bool = True) -> Iterator[Line]:
@@ -104,15 +109,17 @@ def _intake(result: AnyResult) -> Iterator[str]:
         yield f"Files: {result.folder}/"
 
 
-def _next_steps(result: AnyResult, full: bool) -> str:
+def _the_rest(result: AnyResult, full: bool) -> str:
     if not result.has_verdict:
         return ""
-    choose = "" if result.winner else " --choose OPTION"
-    say = facts.speaker(result)
+    say, choose = facts.speaker(result), "" if result.winner else " --choose OPTION"
     record = say("To record it: {}").format(f"moot accept {result.run}{choose}")
     if result.record:
         record = say("On record: {}").format(f"{result.record.path} ({result.record.status})")
-    rest = say("For all of it: {}").format(f"moot show {result.run} --full")
+    how = "--open" if result.candidates else "--full"
+    rest = say("For all of it: {}").format(f"moot show {result.run} {how}")
+    if not result.seats:
+        return rest
     return record if full and not result.record else f"{record} · {rest}"
 
 
