@@ -199,3 +199,9 @@ def test_a_bad_pin_is_refused(snapshot_of, ask, pin, advice):
 def test_odd_questions_and_empty_projects_build_a_dossier(make_folder, ask, question, project):
     dossier = build_dossier(Snapshot.take(make_folder(project)), ask(question), tokens=1_000)
     assert dossier.cuts == () and "b.md" not in {excerpt.path for excerpt in dossier.excerpts}
+
+
+def test_code_fills_the_room_that_one_note_on_the_subject_leaves(snapshot_of, ask):
+    files = {"NOTES.md": "Redis or Kafka is still open.", "app.py": "WORKERS = 4\n"}
+    dossier = build_dossier(snapshot_of(files), ask(options=["Redis", "Kafka"]), tokens=4_000)
+    assert [excerpt.path for excerpt in dossier.excerpts] == ["NOTES.md", "app.py"]

@@ -8,7 +8,7 @@ from moot.errors import Stopped
 
 _ISOLATION = Notice(
     code="relay",
-    message="The host's agents filled the seats, and isolation was the host's to keep.",
+    message="A coding agent ran the models, and was trusted to keep them apart.",
 )
 
 

@@ -15,6 +15,7 @@ from moot.dossier.chunks import Chunk
 from moot.dossier.packing import FRAME_TOKENS, Packer, commit_cost
 from moot.dossier.query import queries
 from moot.dossier.ranking import Ranking, named_files, rank
+from moot.dossier.touched import Diffs, around_changes
 from moot.dossier.types import Dossier, ExcerptKind, Precedent
 from moot.errors import InputError
 from moot.redact.secrets import mask
@@ -27,6 +28,8 @@ SUPPLIED_SHARE = 0.8
 SHARES: dict[ExcerptKind, float] = {"conventions": 0.08, "manifest": 0.04, "record": 0.16}
 SEARCH_FIRST = 850
 """Tokens that search gets before any boilerplate does: most of the smallest dossier."""
+CODE_TOKENS = 4_000
+"""What it gets after that where every option is code, since seats have the diffs too."""
 COMMITS_SHARE = 0.03
 MOST_COMMITS = 5
 MOST_MISSES = 12
@@ -51,8 +54,12 @@ def build_dossier(
     exhibits: Sequence[Exhibit] = (),
     precedents: Sequence[Precedent] = (),
     whole: bool = False,
+    candidates: Sequence[Diffs] = (),
 ) -> Dossier:
-    """With `whole`, pinned files and exhibits go in full, or it is an error."""
+    """With `whole`, pinned files and exhibits go in full, or it is an error.
+
+    `candidates` are the options that are code, and `brief` holds only the others.
+    """
     pinned, cuts = pins.resolve(snapshot, brief.files)
     cuts += _named_but_unreadable(snapshot, brief)
     shown = {exhibit.path: exhibit.text for exhibit in exhibits}
@@ -62,7 +69,13 @@ def build_dossier(
     ]
 
     given = shown | dict(_readable(snapshot, [*notes, *_standing(snapshot, []), *pinned]))
-    ranking = rank(snapshot, brief, given, {*pinned, *shown}, _chunk_lines(tokens))
+    lines = _chunk_lines(tokens)
+    touched = around_changes(snapshot, candidates, lines)
+    # Where the diffs say what matters, a search would only add bulk to every turn of every seat.
+    search = bool(brief.options) or not touched.lanes
+    diffs = [] if touched.lanes else ["\n".join(sorted(c.values())) for c in candidates]
+    found = rank(snapshot, queries(brief, diffs), given, {*pinned, *shown}, lines, search=search)
+    ranking = Ranking(touched.lanes + found.lanes * search, touched.by_file | found.by_file)
     packer = Packer(
         lambda path: shown.get(path) or snapshot.text(path) or "",
         cache(lambda path, line: notes.get(path) or _scope(ranking, path, line)),
@@ -83,10 +96,15 @@ def build_dossier(
     best = list(
         islice(dict.fromkeys(c.path for c in _in_turns(ranking.lanes) if c.path not in shown), 4)
     )
-    commits = _commits(snapshot, best, min(int(tokens * COMMITS_SHARE), tokens - packer.spent))
+    for_commits = min(int(tokens * COMMITS_SHARE), tokens - packer.spent)
+    commits = _commits(snapshot, best, for_commits) if search else ()
     room = tokens - sum(map(commit_cost, commits))
     standing = [
-        *(_Item(path, kind) for path, kind in _standing(snapshot, best).items()),
+        *(
+            _Item(path, kind)
+            for path, kind in _standing(snapshot, best).items()
+            if kind != "manifest" or not candidates
+        ),
         *(
             _Item(p.path, "record", set(range(1, p.end + 1)) if p.end else None)
             for p in precedents
@@ -99,9 +117,13 @@ def build_dossier(
         limit = min(room, packer.spent + max(int(tokens * share), 150))
         items = [item for item in standing if item.kind == kind]
         (filler.in_order if kind == "record" else filler.share)(items, limit)
-    filler.search(room)
+    filler.search(
+        min(room, packer.spent + CODE_TOKENS) if candidates and not brief.options else room
+    )
     filler.share(supplied, room)
     filler.in_order(standing, room)
+    if packer.spent and not candidates:
+        filler.rest_of_the_code(room)
 
     cuts += filler.cuts([*supplied, *standing], tokens)
     listed = tuple(sorted({cut.path: cut for cut in cuts}.values(), key=lambda cut: cut.path))
@@ -217,6 +239,15 @@ class _Filler:
                 kind: ExcerptKind = "pinned" if chunk.path in self._pinned_whole else "search"
                 misses[at] += not self.packer.add(chunk.path, lines, kind, limit)
                 self._spent_by_lane[at] += self.packer.spent - before
+
+    def rest_of_the_code(self, limit: int) -> None:
+        """In a small repository, code that uses none of the brief's words may still decide."""
+        files = self.ranking.by_file
+        source = (p for p in files if p not in self.closed and file_types.weight(p) == 1)
+        paths = sorted(source, key=lambda path: (len(files[path]), path))
+        for path in (path for path in paths if not self.packer.held(path)):
+            if not self.packer.add(path, self._wanted(_Item(path, "search")), "search", limit):
+                break
 
     def cuts(self, items: Sequence[_Item], tokens: int) -> Iterator[Cut]:
         for item in items:

@@ -10,6 +10,7 @@ from moot.brief import Brief
 from moot.text import fold
 
 MAX_TERMS = 160
+DIFF_SEARCHED = 4_000
 
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _WORD = re.compile(r"[^\W_]+")
@@ -63,11 +64,12 @@ def key(name: str) -> str:
     return name.replace("_", "").replace("-", "").lower()
 
 
-def queries(brief: Brief[Any]) -> list[Query]:
+def queries(brief: Brief[Any], diffs: Sequence[str] = ()) -> list[Query]:
     """The shared query, then one for each option, in an order that the options' own never sways."""
     shared = [(brief.question, 1.0), (brief.feature, 0.7), *((c, 0.8) for c in brief.constraints)]
-    options = sorted((option.name, option.description) for option in brief.options)
-    return [_query(shared), *(_query([(name, 1.0), (text, 0.9)]) for name, text in options)]
+    options = [(option.name, option.description) for option in brief.options]
+    options += [("", diff[:DIFF_SEARCHED]) for diff in diffs]
+    return [_query(shared), *(_query([(name, 1.0), (text, 0.9)]) for name, text in sorted(options))]
 
 
 def _query(texts: Sequence[tuple[str, float]]) -> Query:

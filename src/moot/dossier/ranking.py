@@ -7,12 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from posixpath import basename, splitext
-from typing import Any
 
-from moot.brief import Brief
 from moot.dossier.chunks import Chunk
 from moot.dossier.index import Index, Scores, top
-from moot.dossier.query import Query, key, queries
+from moot.dossier.query import Query, key
 from moot.dossier.shortlist import shortlist
 from moot.redact.snapshot import Snapshot
 from moot.repo import file_types
@@ -36,7 +34,7 @@ DOCSTRING = 0.4
 SETTINGS = 1.5
 
 _SETTINGS = re.compile(r"(settings|config|defaults?|schema|constants|conf)s?(\.\w+$|/)")
-_IMPORT = re.compile(r"^[ \t]*+(?:from|import|use|using|#include)\b|\brequire\(", re.M)
+IMPORT = re.compile(r"^[ \t]*+(?:from|import|use|using|#include)\b|\brequire\(", re.M)
 
 
 @dataclass(frozen=True)
@@ -51,14 +49,23 @@ class Ranking:
 
 
 def rank(
-    snapshot: Snapshot, brief: Brief[Any], given: Mapping[str, str], pinned: set[str], lines: int
+    snapshot: Snapshot,
+    asked: Sequence[Query],
+    given: Mapping[str, str],
+    pinned: set[str],
+    lines: int,
+    *,
+    search: bool,
 ) -> Ranking:
-    """`given` are texts to index whatever they hold. `lines` is the most in a chunk."""
-    asked = queries(brief)
+    """`given` are texts to index whatever they hold, and without `search` there are no others.
+
+    `lines` is the most in a chunk.
+    """
     named = [named_files(query, snapshot.paths()) for query in asked]
     with closing(Index(lines)) as index:
         index.add(given.items())
-        index.add(snapshot.unmasked(sorted({*shortlist(snapshot, asked)}.union(*named))))
+        if search:
+            index.add(snapshot.unmasked(sorted({*shortlist(snapshot, asked)}.union(*named))))
         lanes = _lanes(index, asked, named, pinned)
     best = [max(lane.get(number, 0) for lane in lanes) for number in range(len(index.chunks))]
     by_file = {
@@ -139,7 +146,7 @@ def _substance(chunk: Chunk) -> float:
     if len(chunk.text) > 400 * lines:
         return 0.1
     exported = chunk.text.count('",\n') if "__all__" in chunk.text else 0
-    listed = min((len(_IMPORT.findall(chunk.text)) + exported) / lines, 1)
+    listed = min((len(IMPORT.findall(chunk.text)) + exported) / lines, 1)
     return (1 - 0.6 * listed) * (1.15 if chunk.has_values else min(0.6 + lines / 12, 1))
 
 
