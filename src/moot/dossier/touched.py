@@ -121,13 +121,14 @@ class _Code:
 
     def uses(self, definition: _Definition) -> Iterator[Chunk]:
         """A few lines around some calls of it, and then some tests of it, the nearest first."""
-        *owner, name = definition.names
+        owner, name = definition.names[0], definition.names[-1]
+        in_class = owner != name and owner[:1].isupper()
         # Nobody calls a constructor or an operator by its name.
         hidden = name.startswith("__") or name == "constructor"
         for tests, most in ((False, CALLERS), (True, TESTS)):
-            found = [] if hidden and owner else self._mentions(definition, name, tests, most)
-            if not found and owner and (hidden or tests):
-                found = self._mentions(definition, owner[0], tests, most)
+            found = [] if hidden and in_class else self._mentions(definition, name, tests, most)
+            if not found and in_class and (hidden or tests):
+                found = self._mentions(definition, owner, tests, most)
             for chunk, line in found:
                 start, end = max(chunk.start, line - AROUND_A_CALL), line + AROUND_A_CALL
                 yield chunk if tests else replace(chunk, start=start, end=min(chunk.end, end))
@@ -155,17 +156,18 @@ class _Code:
         sources, word = self._sources[kind], name.encode()
         holders = [path for path, data in sources.items() if word in data]
         ties = [tie.encode() for tie in (*definition.names[:-1], stem)]
+        namesake = re.compile(rf"(?i)(?<![a-z]){re.escape(stem)}(?:tests?)?(?![a-z])[^/]*$")
         is_rare = len(holders) <= FILES_TO_READ * 3
 
         def nearness(path: str) -> tuple[bool, bool, int, str]:
             shared = len(commonpath([path, definition.path]))
-            return path != definition.path, stem not in basename(path), -shared, path
+            return path != definition.path, not namesake.search(path), -shared, path
 
         related = (
             path
             for path in sorted(holders, key=nearness)
             if is_test(path) == tests
-            and (is_rare or stem in basename(path) or any(tie in sources[path] for tie in ties))
+            and (is_rare or namesake.search(path) or any(tie in sources[path] for tie in ties))
         )
         return list(islice(related, FILES_TO_READ))
 

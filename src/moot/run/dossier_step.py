@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from moot.brief import Brief, Frozen, Notice, Option
+from moot.brief import Brief, Frozen, Notice
 from moot.dossier.build import build_dossier
 from moot.dossier.types import Dossier
 from moot.errors import InputError
@@ -13,7 +13,6 @@ from moot.records.precedents import precedents
 from moot.run.plans import without_leaning_commits
 from moot.run.store import Run
 
-_DIFF_SEARCHED = 4_000
 _NOTHING_FOUND = Notice(
     code="empty-dossier",
     message="Nothing in the repository matches the question, so the dossier is empty. "
@@ -46,23 +45,19 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
     header, draft = run.header, draft_of(run)
     records, notices = precedents(run.snapshot, draft, header.records)
     reading = procedure(header.protocol).reading(draft, run.snapshot, records)
-    # An option that is code has no description, so its diff says what to search for.
-    diffs = {
-        option.name: option.diff[:_DIFF_SEARCHED] for option in Experiments(run.journal).options
-    }
-    options = [
-        Option(name=o.name, description=diffs.get(o.name, o.description)) for o in draft.options
-    ]
-    draft = draft.model_copy(update={"files": (*draft.files, *reading), "options": options})
+    code = {o.name: {f.path: f.diff for f in o.files} for o in Experiments(run.journal).options}
+    worded = tuple(option for option in draft.options if option.name not in code)
+    asked = draft.model_copy(update={"files": (*draft.files, *reading), "options": worded})
     size, *larger = sizes
     try:
         dossier = build_dossier(
             run.snapshot,
-            draft,
+            asked,
             tokens=size,
             exhibits=header.exhibits,
             precedents=records,
             whole=procedure(header.protocol).whole,
+            candidates=list(code.values()),
         )
     except InputError as error:
         if error.code == "too-large" and larger:
