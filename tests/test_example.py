@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from moot.redact.snapshot import Snapshot
-from moot.repo.changes import read_changes
+from moot.repo.candidates import Wanted, read_candidates
 from moot.sandbox.sandbox import Sandbox
 from tests.support.command import MOOT, moot
 
@@ -52,9 +52,10 @@ def test_the_check_passes_with_the_table_alone(tmp_path):
     root = EXAMPLES / "tillbox"
     sandbox, results = Sandbox.open(root, "none"), {}
     for patch in ("cache", "table"):
-        [option] = read_changes(root, [], [EXAMPLES / f"{patch}.patch"], None).options
+        found = read_candidates(root, Wanted(patches=[f"{EXAMPLES}/{patch}.patch"]))
+        [option] = found.candidates.options
         copy = sandbox.fill(tmp_path / patch, Snapshot.take(root).export())
-        copy.write((edit.path, edit.data, edit.mode) for edit in option.edits)
+        copy.write(found.store.files(option.tree.id, option.paths).values())
         done = sandbox.run(copy, "python3 -m checks.retry")
         results[patch] = done.exit_code, re.findall(r"charged (.*)", done.output)
     assert results == {"cache": (1, ["once", "4 times", "4 times"]), "table": (0, ["once"] * 3)}

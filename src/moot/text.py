@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -108,6 +108,12 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     *most, final = list(items) or [""]
     return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    """A `listing` of the first few, and a count of the others."""
+    more = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listing([*map(one_line, names[:most]), *more])
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

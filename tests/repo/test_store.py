@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from moot.repo.store import Store
-from moot.repo.types import EXECUTABLE, LINK, File
+from moot.repo.types import EXECUTABLE, LINK, Candidate, Candidates, File, Tree
 
 LINES = "".join(f"line {n}\n" for n in range(30))
 FILES = {"app/a.py": LINES, "app/old/b.py": "kept\n" * 9, "app/c": "c\n", "top.txt": "top\n"}
@@ -71,7 +71,9 @@ def test_nothing_is_written_or_deleted_through_a_link(trees, root, tmp_path):
 
 def test_a_saved_store_holds_the_changes_without_the_repository(trees, root, tmp_path):
     store, base, edited = trees
-    store.save(tmp_path / "saved", base, [edited])
+    base_tree, tree = (Tree(id=one, checkout=str(root)) for one in (base, edited))
+    option = Candidate(name="a", typed="a", tree=tree, changes=())
+    store.save(tmp_path / "saved", Candidates(base=base_tree, commit=None, options=(option,)))
     expected = store.changes(base, edited)
     shutil.rmtree(root)
     assert Store(tmp_path / "saved").changes(base, edited) == expected

@@ -53,17 +53,26 @@ def _flags(
     ] = None,
     branches: Annotated[
         list[str] | None,
-        text("--branch", "REF|DIR", "A branch or worktree as an option. Repeat it."),
+        text("--branch", "REF|DIR|GLOB", "A branch or worktree as an option. Repeat it."),
+    ] = None,
+    worktrees: Annotated[
+        bool | None, typer.Option("--worktrees", help="Every other worktree, as an option.")
     ] = None,
     patches: Annotated[
         list[str] | None, text("--patch", "FILE", "A diff as an option. Repeat it.")
     ] = None,
     base: Annotated[
-        str | None, text("--base", "REF", "What they change. Default: their common base.")
+        str | None, text("--base", "REF", "What they would be merged into. Default: your branch.")
     ] = None,
     checks: Annotated[
         list[str] | None,
         text("--check", "COMMAND", "Run it on each option: one that fails is out."),
+    ] = None,
+    carry: Annotated[
+        list[str] | None, text("--carry", "GLOB", "A secret or excluded file that a check needs.")
+    ] = None,
+    jobs: Annotated[
+        int | None, text("--jobs", "N", "Commands at once. Default: one for each core.")
     ] = None,
     experiments: Annotated[
         bool | None,
@@ -152,7 +161,8 @@ def _start(
     from moot.run.arguments import decide
 
     arguments: Any = {key: value for key, value in flags.items() if value is not None}
-    nothing_given = not (question or arguments.keys() & {"options", "brief", "branches", "patches"})
+    given_by = {"options", "brief", "branches", "worktrees", "patches"}
+    nothing_given = not (question or arguments.keys() & given_by)
     if question == "-" or (nothing_given and sys.stdin and not sys.stdin.isatty()):
         question = common.standard_input("The text")
     may_ask = common.interactive() and not (yes or as_json)

@@ -11,7 +11,10 @@ MODEL_FLAGS = (
     *("model", "judge_models", "base_url", "api_key_env", "budget", "token_limit", "timeout"),
     *("tier", "tools", "slots"),
 )
-_ADDED = ("options", "constraints", "exhibits", "branches", "patches", "base", "checks")
+_ADDED = (
+    *("options", "constraints", "exhibits", "branches", "worktrees", "patches", "base"),
+    *("checks", "carry", "jobs"),
+)
 
 
 @borrowing(*_ADDED, "experiments", "sandbox", "repo", "at", "exclude", *MODEL_FLAGS, "dry_run")

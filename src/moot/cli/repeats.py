@@ -7,6 +7,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from moot.cli.common import tell
+from moot.cli.expansions import flagged
 from moot.text import listing, one_line, shortened
 
 REPEATED: ContextVar[tuple[str, ...]] = ContextVar("repeated", default=())
@@ -15,7 +16,7 @@ REPEATED: ContextVar[tuple[str, ...]] = ContextVar("repeated", default=())
 
 class Commands(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        resolved = super().resolve_command(ctx, args)
+        resolved = super().resolve_command(ctx, flagged(args))
         _, command, rest = resolved
         while isinstance(command, TyperGroup) and rest and rest[0] in command.commands:
             command, rest = command.commands[rest[0]], rest[1:]

@@ -102,7 +102,7 @@ class TestParts:
             names = (word, word.replace(".", "/") + ".py", *_LAUNCHERS.get(word, ()))
             for name in dict.fromkeys(posixpath.join(at, n) for n in names for at in (folder, "")):
                 path = posixpath.normpath(name)
-                text = None if path.startswith((".." , "/")) else self.read(path)
+                text = None if path.startswith(("..", "/")) else self.read(path)
                 runs = _RUNS.fullmatch(posixpath.basename(before)) or word in _LAUNCHERS
                 if text is not None and (runs or _HAS_MAIN.search(text)):
                     yield path, text

@@ -87,9 +87,12 @@ def of_run(run: Run, repo: str | Path | None) -> Parent:
     setup, models, brief = Setup(repo=root, seed=header.seed), Setup(), result.brief
     if run.folder:
         execution = Experiments(run.journal).execution
-        setup |= cast(Setup, run.sealed.code)
+        code = run.candidates.options if run.candidates else ()
+        folders = {option.typed: option.tree.checkout for option in code if option.is_worktree}
+        setup |= cast(Setup, run.sealed.code | {"folders": folders})
         setup["checks"] = [check.command for check in execution.checks]
         setup |= Setup(experiments=execution.experiments or None, sandbox=execution.sandbox)
+        setup |= Setup(carry=execution.carry, jobs=execution.jobs)
         chosen = {"model", "judge_models", "base_url", "api_key_env"}
         models = cast(Setup, header.models.model_dump(include=chosen))
         brief = brief.without(list(run.sealed.rivals.values()))

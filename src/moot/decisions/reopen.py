@@ -60,11 +60,11 @@ def followed_up(wanted: str, added: UserInput, drop: Sequence[str], given: Setup
     brief, inherited, dropped = _without(parent, drop)
     new: dict[str, Any] = {key: value for key, value in given.items() if value not in (None, [])}
     merged = ({} if "model" in new else dict(parent.models)) | inherited | new | {"force": True}
-    for key in (*_CODE, "checks"):
+    for key in (*_CODE, "checks", "carry"):
         merged[key] = list(dict.fromkeys([*inherited.get(key, ()), *listed(new.get(key))]))
     setup, code = cast(Setup, merged), [one for key in _CODE for one in listed(merged[key])]
     request = UserInput(exhibits=added.exhibits, exclude=(*parent.exclude, *added.exclude))
-    if added.options or added.feature or added.constraints or dropped or code:
+    if added.options or added.feature or added.constraints or dropped or code or "worktrees" in new:
         request = _amended(request, brief, added, parent.proposed)
     else:
         # The brief has been through the clerk once, and must not change.

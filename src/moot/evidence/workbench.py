@@ -14,11 +14,12 @@ from moot.compare.types import BASE
 from moot.errors import Stopped
 from moot.evidence.measurement import Output, Reruns, Script
 from moot.files import home
-from moot.redact.code_options import LINK, CodeOption
+from moot.redact.code_options import CodeOption
 from moot.redact.exhibits import withholds
 from moot.redact.secrets import mask
 from moot.redact.snapshot import Snapshot
 from moot.repo.paths import normal_path
+from moot.repo.types import LINK
 from moot.sandbox.types import File, Limits
 
 if TYPE_CHECKING:

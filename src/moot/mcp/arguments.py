@@ -47,10 +47,13 @@ class Start(Arguments):
     exhibits: tuple[str, ...] = Field((), description="Files from outside it")
     exclude: tuple[str, ...] = Field((), description="Globs to hide")
     at: str = Field("", description="A commit")
-    branches: tuple[str, ...] = Field((), description="Refs or worktrees, as options")
+    branches: tuple[str, ...] = Field((), description="Refs, worktrees or globs, as options")
+    worktrees: bool = Field(False, description="Every other worktree, as an option")
     patches: tuple[str, ...] = Field((), description="Diff files, as options")
     base: str = ""
     checks: tuple[str, ...] = Field((), description="The user's test commands")
+    carry: tuple[str, ...] = Field((), description="Only if the user asks: secret files for checks")
+    jobs: int | None = None
     terms: dict[str, Any] = Field(
         {}, description=". ".join(f"{name}: {terms}" for name, terms in TERMS.items())
     )

@@ -84,7 +84,10 @@ def _prepared(given: Start) -> store.Run:
     setup |= Setup(
         at=given.at or None,
         branches=given.branches,
+        worktrees=given.worktrees,
         patches=given.patches,
+        carry=given.carry,
+        jobs=given.jobs,
         base=given.base or None,
         model=given.model or setup["model"],
         budget=given.budget,

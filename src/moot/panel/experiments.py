@@ -40,6 +40,8 @@ class Execution(Frozen):
     experiments: bool = False
     sandbox: Literal["auto", "none"] = "auto"
     checks: tuple[UserCheck, ...] = ()
+    carry: tuple[str, ...] = ()
+    jobs: int | None = None
 
     @property
     def runs_code(self) -> bool:

@@ -9,57 +9,45 @@ from moot.brief import Frozen
 from moot.redact.search import MAX_HITS, search
 from moot.redact.types import Matches, Source
 from moot.redact.views import as_seen
-from moot.text import decode, listing, plural
+from moot.repo.types import LINK, Change, File
+from moot.text import decode, some
 
 NAME = r"patch-[a-z]{4,}"
-LINK = "120000"
-_LETTERS = "bcdfghjkmnpqrstvwxz"
-
-
-class ChangedFile(Frozen):
-    """`data` is masked as the snapshot's files are, and None if the file is deleted."""
-
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-
-    path: str
-    data: bytes | None
-    mode: str = "100644"
-    diff: str = ""
-
-    @property
-    def text(self) -> str | None:
-        text = None if self.data is None or self.mode == LINK else decode(self.data)
-        return text and as_seen(text, self.path)
 
 
 class CodeOption(Frozen):
+    """`files` are masked as the snapshot's are. Each of `diffs` is a heading, then git's hunks."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     name: str
-    files: tuple[ChangedFile, ...]
+    files: tuple[File, ...]
+    changes: tuple[Change, ...] = ()
+    diffs: dict[str, str] = {}
 
     @property
     def diff(self) -> str:
-        return "\n".join(file.diff for file in self.files if file.diff)
+        return "\n".join(self.diffs.values())
 
     @property
     def summary(self) -> str:
-        paths = [file.path for file in self.files]
-        named = [*paths[:4], *([plural(len(paths) - 4, "more file")] if paths[4:] else [])]
-        added, removed = (len(re.findall(rf"(?m)^{sign}", self.diff)) for sign in (r"\+", "-"))
-        return f"Changes {listing(named)} (+{added:,} −{removed:,})."
+        added = sum(change.added for change in self.changes)
+        removed = sum(change.removed for change in self.changes)
+        return f"Changes {some([c.path for c in self.changes], 4)} (+{added:,} −{removed:,})."
 
     def without(self, hidden: Callable[[str], bool]) -> "CodeOption":
-        return self.model_copy(update={"files": tuple(f for f in self.files if not hidden(f.path))})
+        return CodeOption(
+            name=self.name,
+            files=tuple(file for file in self.files if not hidden(file.path)),
+            changes=tuple(change for change in self.changes if not hidden(change.path)),
+            diffs={path: diff for path, diff in self.diffs.items() if not hidden(path)},
+        )
 
 
-def neutral_names(digests: Sequence[str]) -> list[str]:
-    """Letters that follow from the content. They spell no word, and suggest no rank or age."""
-
-    def name(digest: str, length: int) -> str:
-        number, base = int(digest, 16), len(_LETTERS)
-        return "patch-" + "".join(_LETTERS[number // base**at % base] for at in range(length))
-
-    lengths = ([name(digest, length) for digest in digests] for length in range(4, 64))
-    return next(names for names in lengths if len(set(names)) == len(names))
+def text_of(file: File) -> str | None:
+    """As a seat reads it. None if it is deleted, a link or binary."""
+    text = None if file.data is None or file.mode == LINK else decode(file.data)
+    return text and as_seen(text, file.path)
 
 
 class OptionTrees:
@@ -86,7 +74,7 @@ class OptionTrees:
     def text(self, path: str) -> str | None:
         name, path = self._split(path)
         file = self._changed.get(name, {}).get(path)
-        return file.text if file else self._base.text(path)
+        return text_of(file) if file else self._base.text(path)
 
     def search(self, pattern: str, within: str = "", without: Sequence[str] = ()) -> Matches:
         name, within = self._split(within)
@@ -95,7 +83,7 @@ class OptionTrees:
         files = self._changed[name]
         exactly = ("/" + re.sub(r"[][*?\\{}, ]", r"\\\g<0>", path) for path in files)
         rest = self._base.search(pattern, within, (*without, *exactly))
-        texts = {path: text for path, file in files.items() if (text := file.text) is not None}
+        texts = {path: text for path, file in files.items() if (text := text_of(file)) is not None}
         own = search(
             sorted(texts), lambda paths: [(p, texts[p]) for p in paths], pattern, within, without
         )

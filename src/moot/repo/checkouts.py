@@ -15,8 +15,13 @@ from moot.repo import git
 from moot.repo.git import fields, joined
 from moot.repo.listing import JUNK, listing
 from moot.repo.objects import Objects
+from moot.repo.types import SUBMODULE
 
 MAX_UNTRACKED_FILES, MAX_UNTRACKED_BYTES = 50_000, 100_000_000
+UNTRACKED_LIMIT = (
+    f"untracked files are over the limit of {MAX_UNTRACKED_FILES:,} files or "
+    f"{MAX_UNTRACKED_BYTES:,} bytes. Have git ignore some."
+)
 
 # People link a worktree's node_modules to the checkout's, and a rule for folders misses a link.
 _JUNK = [f"--exclude={glob.rstrip('/')}" for glob in JUNK]
@@ -35,12 +40,19 @@ class Checkout(NamedTuple):
     nested: list[str]
 
 
+class Inner(NamedTuple):
+    """A repository within a checkout. It is `clean` if it holds what the checkout records."""
+
+    tree: str
+    clean: bool
+
+
 def read_checkout(
     objects: Objects, top: Path, *, skip: Collection[Path] = (), base: Path | None = None
 ) -> Checkout:
     """Untracked files at or under a path of `skip` are left out. `base` is the base's checkout."""
     where = (top / ".git").exists() and git.line(top, "rev-parse", "--git-dir", "--git-common-dir")
-    with objects.staged() as staged:
+    with (objects.set_like(top) if where else objects).staged() as staged:
         if where:
             own, common = ((top / folder).resolve() for folder in where.split("\n"))
             objects.borrow(common)
@@ -57,6 +69,23 @@ def read_checkout(
             staged.run(*add, feed=feed, within=top)
         nested = [path.rstrip("/") for path in others if path.endswith("/")]
         return Checkout(top, staged.write_tree(), new if where else [], too_large, nested)
+
+
+def inner_repositories(objects: Objects, checkout: Checkout) -> dict[str, Inner]:
+    """Its submodules that are checked out, and other repositories in it, at any depth."""
+    top, found = checkout.top, {}
+    blobs = objects.blobs(checkout.tree) if (top / ".gitmodules").exists() else {}
+    recorded = {path: blob.id for path, blob in blobs.items() if blob.mode == SUBMODULE}
+    paths = [path for path in (*recorded, *checkout.nested) if (top / path / ".git").exists()]
+    registered = git.worktrees(top) if paths else {}
+    for path in (path for path in paths if top / path not in registered):
+        inner = read_checkout(objects, top / path)
+        committed = path in recorded and git.line(
+            inner.top, "rev-parse", f"{recorded[path]}^{{tree}}"
+        )
+        found[path] = Inner(inner.tree, inner.tree == committed)
+        found |= {f"{path}/{p}": state for p, state in inner_repositories(objects, inner).items()}
+    return found
 
 
 def _stage_tracked(staged: Objects, top: Path, index: Path, base: Path | None) -> list[str]:

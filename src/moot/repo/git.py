@@ -90,7 +90,7 @@ def call(
         )
     except subprocess.TimeoutExpired as error:
         raise MootError(
-            f"git {arguments[0]} took over {TIMEOUT} s in {folder}. Give --repo a smaller folder."
+            f"Git took over {TIMEOUT} s in {folder}. Give --repo a smaller folder."
         ) from error
     except (OSError, ValueError) as error:
         raise GitFailed(str(error)) from error

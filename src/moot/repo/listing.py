@@ -37,6 +37,9 @@ def listing(root: Path) -> Listing:
     if (tracked := git.listed(root, "--cached")) is not None:
         skip = [f"--exclude={glob}" for glob in JUNK]
         untracked = git.listed(root, "--others", "--exclude-standard", *skip) or []
+        if any(path.endswith("/") for path in untracked):
+            registered = git.worktrees(root)
+            untracked = [path for path in untracked if root / path not in registered]
         # Nothing is listed in a folder that an enclosing repository ignores.
         if tracked or untracked or (root / ".git").exists():
             return Listing(iter(tracked), iter(untracked), by_git=True)

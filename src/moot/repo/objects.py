@@ -4,11 +4,12 @@ It has no hook, filter, merge driver or monitor to run, and all that git writes 
 """
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,25 +34,35 @@ class Blob(NamedTuple):
     id: str
 
 
+class Conflict(Exception):
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+
+
 @dataclass(frozen=True)
 class Objects:
     """Paths here are from the top of the repository."""
 
     folder: Path
     index: Path | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
 
     def create(self, top: Path) -> None:
         """Start empty, and set to read files as the checkout at `top` does."""
         algorithm = git.line(top, "rev-parse", "--show-object-format") or "sha1"
         self.run("init", "--quiet", "--bare", "--template=", f"--object-format={algorithm}")
         if (top / ".git").exists():
-            for setting in (git.line(top, "config", "--get-regexp", _CARRIED) or "").splitlines():
-                key, _, value = setting.partition(" ")
-                self.run("config", key, value or "true")
+            for key, value in self.set_like(top).settings.items():
+                self.run("config", key, value)
             attributes = top / (git.line(top, "rev-parse", "--git-path", "info/attributes") or "")
             if attributes.is_file():
                 (self.folder / "info").mkdir(exist_ok=True)
                 shutil.copyfile(attributes, self.folder / "info/attributes")
+
+    def set_like(self, top: Path) -> "Objects":
+        rows = (git.line(top, "config", "--get-regexp", _CARRIED) or "").splitlines()
+        pairs = (row.partition(" ") for row in rows)
+        return replace(self, settings={key: value or "true" for key, _, value in pairs})
 
     def borrow(self, common: Path) -> None:
         """`common` is the folder that all of a repository's worktrees share."""
@@ -68,7 +79,8 @@ class Objects:
         """What git printed. `within` is a folder to take as the working tree."""
         where = {"GIT_DIR": self.folder, "GIT_WORK_TREE": within, "GIT_INDEX_FILE": self.index}
         variables = _ISOLATED | {name: str(path) for name, path in where.items() if path}
-        return git.call(within or self.folder, *arguments, feed=feed, variables=variables)
+        options = [part for pair in self.settings.items() for part in ("-c", "=".join(pair))]
+        return git.call(within or self.folder, *options, *arguments, feed=feed, variables=variables)
 
     def line(self, *arguments: str, feed: bytes = b"") -> str:
         return self.run(*arguments, feed=feed).decode().strip()
@@ -142,10 +154,33 @@ class Objects:
             staged.run("update-index", "-z", "--index-info", feed=joined([*gone, *there]))
             return staged.write_tree()
 
-    def filtered(self, top: Path, paths: Iterable[str]) -> set[str]:
-        """Those that the checkout's attributes put through a clean and smudge filter."""
-        if not (feed := joined(paths)):
-            return set()
-        rows = fields(self.run("check-attr", "-z", "--stdin", "filter", feed=feed, within=top))
-        named = zip(rows[::3], rows[2::3], strict=True)
-        return {path for path, value in named if value not in ("unspecified", "unset", "set")}
+    def merge(self, ours: str, theirs: str, attributes: Path) -> str:
+        """The tree that git would make of two commits, in a folder with these attributes."""
+        merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+        try:
+            return fields(self.run(*merge, within=attributes))[0]
+        except GitFailed as error:
+            if conflicts := fields(error.printed)[1:]:
+                raise Conflict(conflicts) from error
+            if "usage" not in error.reason and "--write-tree" not in error.reason:
+                raise
+        with self.staged() as staged:
+            fork = self.line("merge-base", ours, theirs)
+            staged.run("read-tree", "-i", "-m", "--aggressive", fork, ours, theirs)
+            if staged.run("ls-files", "--unmerged"):
+                raise GitFailed("both sides changed one file, and to merge that takes git 2.38")
+            return staged.write_tree()
+
+    def filtered(self, top: Path, paths: Iterable[str]) -> dict[str, bool]:
+        """Those that the checkout puts through a filter, and whether it alters them going out."""
+        feed = joined(paths)
+        rows = fields(
+            feed and self.run("check-attr", "-z", "--stdin", "filter", feed=feed, within=top)
+        )
+        named = {
+            p: name for p, name in zip(rows[::3], rows[2::3], strict=True) if name != "unspecified"
+        }
+        settings = git.line(top, "config", "--get-regexp", r"^filter\.") if named else None
+        commands = re.findall(r"(?m)^filter\.(.+)\.(clean|smudge|process) (?!cat$)", settings or "")
+        smudges = {name: way != "clean" for name, way in sorted(commands)}
+        return {path: smudges[name] for path, name in named.items() if name in smudges}

@@ -1,10 +1,18 @@
 """Paths as models and people write them."""
 
+import os
 import re
+from pathlib import Path
 
 # A name with one of these could not be shown, quoted or journalled.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
+
+
+def located(name: str | Path, root: Path) -> Path:
+    """A path as typed: from the current folder or, failing that, from the repository."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises)
+    return root / path if not os.path.lexists(path) and os.path.lexists(root / path) else path
 
 
 def normal_path(path: str) -> str:

@@ -5,15 +5,15 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from moot.repo.checkouts import read_checkout
 from moot.repo.git import fields, joined
 from moot.repo.objects import Blob, Objects
-from moot.repo.types import SUBMODULE, Change, File
+from moot.repo.types import SUBMODULE, Candidates, Change, File
 
 CONTEXT_LINES = 6
 _STATUSES: dict[str, Any] = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -40,9 +40,10 @@ class Store:
         store.objects.create(top)
         return store
 
-    def save(self, folder: Path, base: str, trees: Iterable[str]) -> None:
-        """Copy it, with its own copy of all that these trees change: a branch may be deleted."""
-        objects, trees = self.objects, list(trees)
+    def save(self, folder: Path, candidates: Candidates) -> None:
+        """Copy it, with its own copy of all that the candidates change: a branch may be deleted."""
+        objects, base = self.objects, candidates.base.id
+        trees = [option.tree.id for option in candidates.options]
         pairs = [pair for tree in trees for pair in objects.differences(base, tree).values()]
         changed = {blob.id for pair in pairs for blob in pair if blob and blob.mode != SUBMODULE}
         list_folders = ("rev-list", "--objects", "--no-object-names", "--filter=blob:none")
@@ -52,6 +53,9 @@ class Store:
 
     def from_top(self, path: str) -> str:
         return posixpath.normpath(self.prefix + path)
+
+    def from_root(self, path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
 
     def of_checkout(self, checkout: Path | str) -> str:
         """The tree of a checkout as it stands now, less what git ignores."""
@@ -131,7 +135,16 @@ class Store:
             with self.objects.staged(tree) as staged:
                 staged.run("checkout-index", "--force", "-z", "--stdin", feed=feed, within=into)
 
+    @contextmanager
+    def attributes(self, tree: str) -> Iterator[Path]:
+        """A folder with only the tree's .gitattributes files, which say how git merges."""
+        blobs = self.objects.blobs(tree)
+        paths = [self.from_root(p) for p in blobs if posixpath.basename(p) == ".gitattributes"]
+        with self.objects.scratch() as folder:
+            if paths:
+                self.check_out(tree, paths, Path(folder))
+            yield Path(folder)
+
     def differing(self, before: str, after: str) -> list[str]:
         """Every path at which two trees differ. One outside the project's root starts with ../"""
-        paths = self.objects.differences(before, after)
-        return [posixpath.relpath(f"/{path}", f"/{self.prefix}") for path in paths]
+        return list(map(self.from_root, self.objects.differences(before, after)))

@@ -54,6 +54,7 @@ class Candidate(Frozen):
     tree: Tree
     changes: tuple[Change, ...]
     commit: str | None = None
+    is_worktree: bool = False
 
     @property
     def paths(self) -> list[str]:

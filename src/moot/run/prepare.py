@@ -21,18 +21,20 @@ from moot.protocols.registry import NAMES, procedure
 from moot.redact.exhibits import load_exhibits
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
-from moot.repo import git
+from moot.repo import git, globs
 from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.dossier_step import gather
 from moot.run.neutral_brief import as_frozen, drafted
 from moot.run.plans import sealed_exhibits, sealed_plans
 from moot.run.progress import Progress
-from moot.run.rivals import Rivals
+from moot.run.rivals import Rivals, listed
 from moot.run.store import Header, Run, new_id
 from moot.run.user_checks import UserChecks
 from moot.settings import Settings, Tier, check_settled, load_settings
 from moot.text import did_you_mean
+
+MAX_JOBS = 256
 
 
 class Setup(TypedDict, total=False):
@@ -55,8 +57,11 @@ class Setup(TypedDict, total=False):
     force: bool
     branches: Sequence[str | Path]
     patches: Sequence[str | Path]
+    worktrees: bool | None
     base: str | None
     checks: Sequence[str]
+    carry: Sequence[str]
+    jobs: int | None
     experiments: bool | None
     sandbox: Literal["auto", "none"] | None
 
@@ -110,8 +115,8 @@ def prepare(
     hide = (*hidden, *(path for file in given for path in repo_root.relative(root, file)))
     take = partial(
         Snapshot.take,
-        root or repo_root.empty_folder(),
-        at=rivals.base,
+        rivals.root,
+        at=rivals.at,
         exclude=(*exclude, *repo_root.moots_own(root, known, draft)),
         hide=hide,
     )
@@ -123,7 +128,9 @@ def prepare(
     plans = sealed_plans(snapshot, draft, settings.records)
     code = rivals.options(snapshot)
     checks = UserChecks(snapshot, code, settings.sandbox != "none").of(setup.get("checks", ()))
-    execution = Execution(experiments=settings.experiments, sandbox=settings.sandbox, checks=checks)
+    execution = Execution(
+        experiments=settings.experiments, sandbox=settings.sandbox, checks=checks, **running(setup)
+    )
     traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
     said = (
         *_advice(known, heard, root),
@@ -157,11 +164,25 @@ def prepare(
     sealed = made.sealed.model_copy(update=kept | {"tries": tries.before(header)})
     run = Run(header, sealed, Journal())
     run.snapshot = plans.snapshot
+    if rivals.found:
+        run.trees, run.candidates = rivals.found.store, rivals.found.candidates
     work = clerk_task(draft, heard, made.said, plans.notes, known.options(draft.terms)[1])
     run.journal.put(WORK, work.model_dump(mode="json"))
     Experiments.begin(run.journal, execution, code)
     _admit(run, heard, draft, traits)
     return run
+
+
+def running(setup: Setup) -> dict[str, Any]:
+    """--carry and --jobs, as `Execution` takes them."""
+    carry, jobs = listed(setup.get("carry")), setup.get("jobs")
+    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"--jobs takes a number from 1 to {MAX_JOBS}, not {jobs}.")
+    try:
+        globs.matcher(carry)
+    except ValueError as error:
+        raise InputError(f"A --carry pattern is not valid: {error}. Correct it.") from error
+    return {"carry": carry, "jobs": jobs}
 
 
 def _admit(run: Run, heard: Understood, draft: Brief[Any], traits: Sequence[Traits]) -> None:

@@ -1,6 +1,7 @@
 """Branches and patches, into options under neutral names and back to the names as typed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,81 +9,110 @@ from typing import Any
 
 from moot.brief import Brief, Notice, Option
 from moot.errors import InputError
+from moot.files import home
 from moot.intake.user_input import UserInput
 from moot.protocols.procedure import Procedure
-from moot.redact.code_options import CodeOption, neutral_names
-from moot.redact.diffs import changed_files
+from moot.redact.code_options import CodeOption
+from moot.redact.diffs import code_option
 from moot.redact.snapshot import Snapshot
-from moot.repo.changes import Change, read_changes
-from moot.repo.patches import located
-from moot.text import did_you_mean, listing, plural
+from moot.repo import git
+from moot.repo.candidates import Found, Wanted, read_candidates
+from moot.repo.paths import located
+from moot.run.repo_root import empty_folder
+from moot.text import did_you_mean, listing, plural, some
 
-MOST_RIVALS, MOST_DIFF_CHARACTERS = 6, 240_000
 QUESTION = "Which of these changes should be merged?"
 
 
 @dataclass(frozen=True)
 class Rivals:
-    """`changes` are by neutral name. `base` is None for the working tree."""
+    """Seats read the base in `root`: at the commit `at` or, if that is None, as it stands.
 
-    changes: Mapping[str, Change]
-    base: str | None = None
+    Nothing is `found` unless there are candidates or checks. `flags` give them to a follow-up.
+    """
+
+    root: Path
+    at: str | None
+    found: Found | None = None
     patches: Sequence[Path] = ()
     flags: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def read(cls, root: Path | None, setup: Mapping[str, Any]) -> "Rivals":
         branches, patches = (listed(setup.get(key)) for key in ("branches", "patches"))
-        base, at = setup.get("base"), setup.get("at")
-        if not (branches or patches):
+        base, at, worktrees = setup.get("base"), setup.get("at"), bool(setup.get("worktrees"))
+        if not (branches or patches or worktrees):
             if base is not None:
                 raise InputError(
                     "--base goes with --branch or --patch. To read a commit, use --at."
                 )
-            return cls({}, at)
+            root = root or empty_folder()
+            if not setup.get("checks"):
+                return cls(root, at)
+            if at is not None:
+                git.require_commit(root, at)
+        elif not root:
+            raise InputError("This folder is no repository. Give --repo the one that they change.")
         if None not in (base, at) and base != at:
             raise InputError("--base and --at both name the code to read. Give --base alone.")
-        if len({*branches, *patches}) > MOST_RIVALS * 4:
-            raise InputError(f"moot compares up to {MOST_RIVALS} branches or patches. Give fewer.")
-        read = read_changes(root or Path.cwd(), branches, patches, base or at)
-        if len(read.options) > MOST_RIVALS:
-            raise InputError(
-                f"These are {len(read.options)} different changes, and moot compares up to "
-                f"{MOST_RIVALS}. Give fewer."
-            )
-        names = neutral_names([change.digest for change in read.options])
-        flags = {"branches": branches, "patches": patches, "base": base or at}
-        files = [located(patch, root or Path.cwd()) for patch in patches]
-        return cls(dict(zip(names, read.options, strict=True)), read.base, files, flags)
+        folders, skip = setup.get("folders", {}), [home().resolve()]
+        found = read_candidates(
+            root, Wanted(branches, patches, worktrees, base or at, folders, skip)
+        )
+        groups = found.sources.values()
+        kept = [one for group in groups for one in group if one is group[0] or not one.matched]
+        flags = {
+            "branches": [source.typed for source in kept if source.commit],
+            "patches": patches,
+            "base": base or at,
+        }
+        candidates, files = found.candidates, [located(patch, root) for patch in patches]
+        if candidates.as_it_stands:
+            root = Path(candidates.base.checkout, found.store.prefix)
+        commit = None if candidates.as_it_stands else candidates.commit
+        return cls(root, commit, found, files, flags if kept else {})
 
     @property
     def typed(self) -> dict[str, str]:
-        return {name: change.typed[0] for name, change in self.changes.items()}
+        return {c.name: c.typed for c in self.found.candidates.options} if self.found else {}
 
     def added_to(self, request: UserInput, known: Procedure[Any, Any]) -> UserInput:
-        if not self.changes:
+        if not (self.found and self.typed):
             return request
-        if len(self.changes) == 1 and not (request.options or request.brief):
-            (typed,) = (change.typed for change in self.changes.values())
-            said = f"{listing(typed)} are the same change" if typed[1:] else "That is one option"
-            raise InputError(f"{said}. Add another --branch or --patch, or one in words with -o.")
+        if len(self.typed) == 1 and not (request.options or request.brief):
+            (names,) = ([one.typed for one in group] for group in self.found.sources.values())
+            said = (
+                f"{listing(names)} are the same change"
+                if names[1:]
+                else f"{names[0]} is one option"
+            )
+            advice = "Add another --branch or --patch, or one in words with -o."
+            raise InputError(" ".join([f"{said}.", advice, *self.found.left_out]))
         changes: dict[str, Any] = {
             "question": self.unnamed(request.question) or ("" if request.brief else QUESTION),
             "feature": self.unnamed(request.feature),
             "constraints": tuple(map(self.unnamed, request.constraints)),
-            "options": (*request.options, *(Option(name=name) for name in self.changes)),
+            "options": (*request.options, *(Option(name=name) for name in self.typed)),
             "leaning": request.leaning and self._leaning(request),
         }
-        if "max_options" in known.terms.model_fields and len(self.changes) > 4:
-            changes["terms"] = {"max_options": MOST_RIVALS} | request.terms
+        if "candidates" in known.terms.model_fields:
+            changes["terms"] = request.terms | {"candidates": len(self.typed)}
         return request.model_copy(update=changes)
 
     def _spellings(self) -> dict[str, str]:
         """Each way to name an option that names no other, to its neutral name."""
-        pairs = [(typed, name) for name, change in self.changes.items() for typed in change.typed]
-        short = {(part, name) for t, name in pairs for part in (Path(t).name, Path(t).stem) if part}
-        parts = [part for part, _ in short]
-        return {part: name for part, name in short if parts.count(part) == 1} | dict(pairs)
+        groups = self.found.sources.items() if self.found else ()
+        pairs = [(source, name) for name, group in groups for source in group]
+        others = {
+            (spelling, name)
+            for source, name in pairs
+            for whole in source.names
+            for spelling in (whole, Path(whole).name, Path(whole).stem)
+            if spelling
+        }
+        counts = Counter(spelling for spelling, _ in others)
+        unique = {spelling: name for spelling, name in sorted(others) if counts[spelling] == 1}
+        return unique | {source.typed: name for source, name in pairs}
 
     def _leaning(self, request: UserInput) -> str:
         leaning, known = str(request.leaning), self._spellings()
@@ -99,7 +129,7 @@ class Rivals:
             return text
         words = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
         pattern = re.compile(rf"(?<![\w./-])(?:{words})(?![\w/-]|\.\w)")
-        names_all = {known[word] for word in pattern.findall(text)} == set(self.changes)
+        names_all = {known[word] for word in pattern.findall(text)} == set(self.typed)
         return pattern.sub(lambda m: known[m[0]] if names_all or not m[0].isalpha() else m[0], text)
 
     def unnamed_in(self, brief: Brief[Any]) -> Brief[Any]:
@@ -116,36 +146,27 @@ class Rivals:
         return brief.model_copy(update=changes)
 
     def options(self, snapshot: Snapshot) -> list[CodeOption]:
-        made = [
-            CodeOption(name=name, files=tuple(changed_files(change.edits, snapshot)))
-            for name, change in self.changes.items()
-        ]
+        if not self.found:
+            return []
+        made = [code_option(c, self.found.store, snapshot) for c in self.found.candidates.options]
         for option in (option for option in made if not option.files):
             raise InputError(
                 f"{self.typed[option.name]} changes only files that are secret or excluded, so no "
                 "seat could judge it. Leave it out."
             )
-        if (size := sum(len(option.diff) for option in made)) > MOST_DIFF_CHARACTERS:
-            files = ((len(f.diff), f.path, o.name) for o in made for f in o.files)
-            _, path, name = max(files)
-            raise InputError(
-                f"The changes are too large to show: {size:,} characters, and the limit is "
-                f"{MOST_DIFF_CHARACTERS:,}. The largest is {path} in {self.typed[name]}. "
-                "Give a nearer --base, or --exclude what needs no review.",
-                code="too-large",
-            )
         return made
 
-    def notices(self, options: Sequence[CodeOption]) -> Iterator[Notice]:
+    def notices(self, options: Sequence[CodeOption] = ()) -> Iterator[Notice]:
+        """What to say before anything is spent. `options` are what seats get, if any sit."""
+        if not self.found:
+            return
+        yield from self.found.notices
+        paths = {candidate.name: candidate.paths for candidate in self.found.candidates.options}
         for option in options:
-            change = self.changes[option.name]
-            if change.typed[1:]:
-                message = f"{listing(change.typed)} are the same change, and count as one option."
-                yield Notice(code="code-options", message=message)
-            if unseen := sorted({e.path for e in change.edits} - {f.path for f in option.files}):
+            if unseen := sorted({*paths[option.name]} - {file.path for file in option.files}):
                 message = (
-                    f"{change.typed[0]} also changes {plural(len(unseen), 'file')} that no seat "
-                    f"or check sees: {listing(unseen[:5])}."
+                    f"{self.typed[option.name]} also changes {plural(len(unseen), 'file')} that "
+                    f"no seat sees: {some(unseen)}."
                 )
                 yield Notice(code="code-options", message=message)
 

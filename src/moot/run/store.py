@@ -3,6 +3,8 @@
 run.json        what was asked, sealed, and with which models: `Header`
 sealed.json     the leaning, and all else that would show it: `Sealed`
 snapshot.json   a digest of each file of the repository
+candidates.json the base and the candidates, by their real names: `Candidates`
+trees/          a private git repository with their files: `Store`
 journal.jsonl   everything that happened
 scratch/        copies in which commands run, until the run ends
 result.json     where the run stood when it last ended or paused
@@ -33,6 +35,8 @@ from moot.redact.redactor import Redactor
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
 from moot.repo.git import repository_root
+from moot.repo.store import Store
+from moot.repo.types import Candidates
 from moot.run import upgrade
 from moot.settings import Models
 from moot.text import read_text
@@ -114,6 +118,19 @@ class Run:
             question=draft.get("question", ""),
             sealed=self.sealed.removed,
         )
+
+    @cached_property
+    def candidates(self) -> Candidates | None:
+        """None if it has neither candidates nor checks, and in a bundle."""
+        file = self.folder and self.folder / "candidates.json"
+        return _typed(Candidates, file) if file and file.exists() else None
+
+    @cached_property
+    def trees(self) -> Store:
+        """Where the trees of its `candidates` are."""
+        if not (self.folder and (self.folder / "trees/prefix").is_file()):
+            raise MootError(f"Run {self.header.id} has lost its trees. Start anew.", code="damaged")
+        return Store(self.folder / "trees")
 
     def workbench(self) -> Workbench | None:
         """Where its commands run, if the user allowed any."""
@@ -201,6 +218,10 @@ def create(planned: Run) -> Run:
         planned.save("run", planned.header)
         planned.save("sealed", planned.sealed)
         planned.save("snapshot", planned.snapshot.state)
+        if candidates := planned.candidates:
+            planned.trees.save(draft / "trees", candidates)
+            planned.save("candidates", candidates)
+            del planned.trees
         write_text(draft / "journal.jsonl", "", private=True)
         journal = Journal(draft / "journal.jsonl")
         for key, value in planned.journal.items():

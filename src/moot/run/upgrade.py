@@ -4,6 +4,7 @@ Each function takes JSON whose checksum, if it has one, has been checked, and ma
 place. Nothing is written back. 0.1.0 wrote format 1 too, with fewer fields than later releases.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -44,6 +45,8 @@ def entry(
         for traits in value["traits"]:
             traits.pop("warm_first", None)
             traits.setdefault("by_host", traits["name"] == "relay")
+    elif key == "code-options":
+        value = list(map(_code_option, value))
     elif fnmatchcase(key, "seat/*/answer"):
         value["beyond"] = value.get("beyond", value["read"])
     elif fnmatchcase(key, "seat/*/pardon"):
@@ -53,6 +56,20 @@ def entry(
     elif key.startswith("result/"):
         value |= {"result": _result(value["result"]), UPGRADED: True}
     yield key, value
+
+
+def _code_option(option: Json) -> Json:
+    """Each file had its own diff, whose heading said what had happened to it."""
+    diffs = {file["path"]: file["diff"] for file in option["files"] if file["diff"]}
+    changes = []
+    for path, diff in diffs.items():
+        said = re.match(r" \((?:(new|deleted)|renamed from (.+?))[,)]", diff[len(f"=== {path}") :])
+        how, old_path = said.groups() if said else ("modified", None)
+        status = {"new": "added", None: "renamed"}.get(how, how)
+        counts = {"added": diff.count("\n+"), "removed": diff.count("\n-")}
+        changes.append({"path": path, "status": status, "old_path": old_path, **counts})
+    files = [[file["path"], file["data"], file["mode"]] for file in option["files"]]
+    return {"name": option["name"], "files": files, "changes": changes, "diffs": diffs}
 
 
 def _saw_old_checks(earlier: Mapping[str, Any], key: str) -> bool:

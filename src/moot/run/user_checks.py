@@ -11,7 +11,7 @@ from moot.errors import InputError
 from moot.evidence.checks.experiment import unfit
 from moot.evidence.measurement import File, Script
 from moot.panel.experiments import UserCheck
-from moot.redact.code_options import CodeOption
+from moot.redact.code_options import CodeOption, text_of
 from moot.redact.snapshot import Snapshot
 from moot.repo.file_types import is_prose, is_test
 
@@ -85,7 +85,7 @@ class UserChecks:
             return None
         text, based = self._checkout.text(path), self.snapshot.text(path)
         # With an option checked out, its edit of the check would otherwise pass for the user's.
-        theirs = [file.text for o in self.options for file in o.files if file.path == path]
+        theirs = [text_of(file) for o in self.options for file in o.files if file.path == path]
         is_newer = text is not None and text != based and (based is None or text not in theirs)
         return File(path=path, text=text or "") if is_newer else None
 

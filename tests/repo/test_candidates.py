@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from moot.errors import InputError
-from moot.repo import changes, patches
-from moot.repo.changes import Changes, read_changes
+from moot.repo import merging, patches
+from moot.repo.candidates import Wanted, read_candidates
 
 LINES = "".join(f"line {n}\n" for n in range(20))
 EDITED = LINES.replace("line 9", "línea nueve")
@@ -65,25 +65,34 @@ def everything(root):
 
 
 EVERYTHING = [
-    ("a.py", EDITED.encode(), "100644", None),
-    ("gone.py", None, "100644", None),
-    ("link", b"a.py", "120000", None),
-    ("logo.png", bytes(range(256)), "100644", None),
-    ("moved.py", FILES["app/old.py"].encode(), "100644", "old.py"),
-    ("new é.py", b"new\n", "100644", None),
-    ("old.py", None, "100644", None),
-    ("run.sh", b"true\n", "100755", None),
+    ("a.py", EDITED.encode(), "100644"),
+    ("gone.py", None, "100644"),
+    ("link", b"a.py", "120000"),
+    ("logo.png", bytes(range(256)), "100644"),
+    ("moved.py", FILES["app/old.py"].encode(), "100644"),
+    ("new é.py", b"new\n", "100644"),
+    ("old.py", None, "100644"),
+    ("run.sh", b"true\n", "100755"),
 ]
 
 
-def contents(read):
-    [option] = read.options
-    return {edit.path: edit.data and edit.data.decode() for edit in option.edits}
+def read(root, branches=(), files=(), base=None, worktrees=False):
+    names, paths = ([str(one) for one in given] for given in (branches, files))
+    return read_candidates(root, Wanted(names, paths, worktrees, base))
+
+
+def edits(found, typed=None):
+    [option] = (o for o in found.candidates.options if typed in (None, o.typed))
+    return list(found.store.files(option.tree.id, option.paths).values())
+
+
+def contents(found, typed=None):
+    return {file.path: file.data and file.data.decode() for file in edits(found, typed)}
 
 
 def refusal(root, branches=(), files=(), base=None):
     with pytest.raises(InputError) as caught:
-        read_changes(root, branches, files, base)
+        read(root, branches, files, base)
     assert "\n" not in caught.value.message
     return caught.value.message
 
@@ -97,23 +106,20 @@ def test_a_branch_a_worktree_and_patches_of_one_change_are_one_option(
     write(tmp_path / "tree", {"app/ignored.log": "noise"})
     mail = save("format-patch", "--stdout", "main..alice", name="mail.patch")
     relative = save("diff", "--binary", "--relative=app", "main", "alice")
-    read = read_changes(root / "app", ["alice", str(tmp_path / "tree")], [mail, relative], None)
-    [option] = read.options
-    assert read.base == git(root, "rev-parse", "main")
-    assert option.typed == ("alice", str(tmp_path / "tree"), str(mail), str(relative))
-    assert [(e.path, e.data, e.mode, e.renamed_from) for e in option.edits] == EVERYTHING
-    assert Changes.model_validate_json(read.model_dump_json()) == read
-    assert Changes.model_validate(read.model_dump(mode="json")) == read
+    found = read(root / "app", ["alice", tmp_path / "tree"], [mail, relative])
+    [sources] = found.sources.values()
+    assert found.candidates.commit == git(root, "rev-parse", "main")
+    assert [s.typed for s in sources] == ["alice", str(tmp_path / "tree"), str(mail), str(relative)]
+    assert edits(found) == EVERYTHING
+    assert "count as one option" in found.notices[0].message
 
 
 def test_names_and_typed_order_change_nothing(root, branch):
     for name, text in {"a": "one", "b": "two", "y": "two", "z": "one"}.items():
         branch(name, {"top.txt": text})
-    first, second = (read_changes(root, names, [], None) for names in ("ab", "yz"))
-    assert [(o.digest, o.edits) for o in first.options] == [
-        (o.digest, o.edits) for o in second.options
-    ]
-    assert len(first.options) == 2
+    first, second = (read(root, names).candidates.options for names in ("ab", "yz"))
+    assert [(o.name, o.tree) for o in first] == [(o.name, o.tree) for o in second]
+    assert len(first) == 2
 
 
 SAVED = {
@@ -130,16 +136,16 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_a_patch_applies_to_a_plain_folder_however_it_was_saved(root, branch, save, how):
     patch = save("diff", "--binary", "main", branch("b", everything), change=SAVED[how])
-    expected = read_changes(root, ["b"], [], None).options[0].edits
+    expected = edits(read(root, ["b"]))
     shutil.rmtree(root / ".git")
-    read = read_changes(root, [], [patch], None)
-    assert (read.base, read.options[0].edits) == (None, expected)
+    found = read(root, files=[patch])
+    assert (found.candidates.commit, edits(found)) == (None, expected)
 
 
 @pytest.mark.parametrize("flag", ["--no-prefix", "--color=always"])
 def test_a_patch_applies_however_git_printed_it(root, branch, save, flag):
     patch = save("diff", flag, "main", branch("b", {"app/new.py": "new\n"}))
-    assert contents(read_changes(root, [], [patch], None)) == {"app/new.py": "new\n"}
+    assert contents(read(root, [], [patch])) == {"app/new.py": "new\n"}
 
 
 @pytest.mark.parametrize("end", [None, b"\n", b"\r\n"])
@@ -153,7 +159,7 @@ def test_each_file_keeps_its_own_line_ends(root, branch, save, end):
     patch = save("diff", "main", branch("b", work))
     if end:
         patch.write_bytes(patch.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", end))
-    assert contents(read_changes(root, [], [patch], None)) == after | {"dos.txt": None}
+    assert contents(read(root, [], [patch])) == after | {"dos.txt": None}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -162,36 +168,36 @@ def test_a_patch_in_a_code_page_takes_the_encoding_of_its_file(root, branch, sav
     patch = save("diff", "main", branch("b", {"app/a.py": EDITED.replace("nueve", "décima")}))
     patch.write_bytes(patch.read_bytes().decode().encode("cp1252"))
     (root / "app/a.py").write_bytes(EDITED.encode(encoding))
-    [edit] = read_changes(root, [], [patch], None).options[0].edits
+    [edit] = edits(read(root, [], [patch]))
     assert edit.data == EDITED.replace("nueve", "décima").encode(encoding)
 
 
 def test_a_series_of_commits_in_one_file_is_one_change(root, branch, save):
     branch("b", {"top.txt": "first\n", "new.txt": "1\n"})
     branch("b", {"top.txt": "second\n", "new.txt": "2\n"}, start="b")
-    read = read_changes(root, [], [save("format-patch", "--stdout", "main..b")], None)
-    assert contents(read) == {"top.txt": "second\n", "new.txt": "2\n"}
+    found = read(root, [], [save("format-patch", "--stdout", "main..b")])
+    assert contents(found) == {"top.txt": "second\n", "new.txt": "2\n"}
 
 
 def test_patches_alone_apply_to_uncommitted_work_and_with_a_base_do_not(root, branch, save):
     patch = save("diff", "main", branch("b", {"app/a.py": EDITED}))
     write(root, {"app/a.py": LINES + "unsaved\n"})
-    assert contents(read_changes(root, [], [patch], None)) == {"app/a.py": EDITED + "unsaved\n"}
-    assert contents(read_changes(root, [], [patch], "main")) == {"app/a.py": EDITED}
+    assert contents(read(root, [], [patch])) == {"app/a.py": EDITED + "unsaved\n"}
+    assert contents(read(root, [], [patch], "main")) == {"app/a.py": EDITED}
 
 
 def test_a_branch_that_forked_before_the_base_is_merged_or_refused(root, branch):
     branch("early", {"app/a.py": EDITED})
     branch("clash", {"top.txt": "theirs\n"})
     branch("main", {"app/a.py": LINES + "later\n", "top.txt": "ours\n"})
-    assert contents(read_changes(root, ["early"], [], "main")) == {"app/a.py": EDITED + "later\n"}
-    assert "they conflict" in refusal(root, ["clash"], base="main")
+    assert contents(read(root, ["early"], [], "main")) == {"app/a.py": EDITED + "later\n"}
+    assert "conflicts with main in top.txt" in refusal(root, ["clash"], base="main")
 
 
 def test_a_folder_that_shares_a_branchs_name_is_not_taken_for_it(root, branch, monkeypatch):
     monkeypatch.chdir(root)
-    read = read_changes(root, [branch("app", {"top.txt": "new\n"})], [], None)
-    assert contents(read) == {"top.txt": "new\n"}
+    found = read(root, [branch("app", {"top.txt": "new\n"})])
+    assert contents(found) == {"top.txt": "new\n"}
 
 
 def test_a_sparse_clone_with_windows_line_ends_shows_only_its_work(root, git, tmp_path):
@@ -199,18 +205,21 @@ def test_a_sparse_clone_with_windows_line_ends_shows_only_its_work(root, git, tm
     git(root, "clone", "-q", "-c", "core.autocrlf=true", ".", str(clone))
     git(clone, "sparse-checkout", "set", "--sparse-index", "nothing")
     write(clone, {"top.txt": "new\r\n", ".gitignore": "*.log\r\n"})
-    assert contents(read_changes(root, [str(clone)], [], None)) == {"top.txt": "new\n"}
+    assert contents(read(root, [str(clone)])) == {"top.txt": "new\n"}
 
 
 def test_a_fetched_lfs_file_and_linked_dependencies_are_not_work(root, branch, git, tmp_path):
     name = hashlib.sha256(b"pixels").hexdigest()
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{name}\nsize 6\n"
-    branch("main", {"same.png": pointer, "edited.png": pointer})
+    branch(
+        "main", {".gitattributes": "*.png filter=lfs\n", "same.png": pointer, "edited.png": pointer}
+    )
     write(root, {"same.png": "pixels", "edited.png": "others", "empty.txt": "", "soon.txt": "1"})
     git(root, "add", "--intent-to-add", "soon.txt")
+    git(root, "config", "filter.lfs.smudge", "false")
     (root / "node_modules").symlink_to(tmp_path)
-    read = read_changes(root, [str(root)], [], None)
-    assert contents(read) == {"edited.png": "others", "empty.txt": b"", "soon.txt": "1"}
+    found = read(root, [str(root)])
+    assert contents(found) == {"edited.png": "others", "empty.txt": b"", "soon.txt": "1"}
 
 
 def test_the_repository_is_unchanged_and_none_of_its_programs_runs(
@@ -230,7 +239,7 @@ def test_the_repository_is_unchanged_and_none_of_its_programs_runs(
     for key in ("filter.f.clean", "diff.f.textconv", "merge.f.driver", "core.fsmonitor"):
         git(root, "config", key, str(hook))
     before = state()
-    assert len(read_changes(root, [str(root), "early"], [patch], "main").options) == 2
+    assert len(read(root, [str(root), "early"], [patch], "main").candidates.options) == 2
     assert state() == before
     assert not (tmp_path / "ran").exists()
 
@@ -271,7 +280,7 @@ def test_a_patch_cannot_copy_a_secret_or_outside_file_into_view(root, tmp_path, 
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(changes, "MAX_EDITS"), (changes, "MAX_CHANGE_BYTES"), (patches, "MAX_PATCH_BYTES")],
+    [(merging, "MAX_EDITS"), (merging, "MAX_CHANGE_BYTES"), (patches, "MAX_PATCH_BYTES")],
 )
 def test_a_change_past_a_limit_is_refused(root, branch, save, monkeypatch, module, limit):
     patch = save("diff", "--binary", "main", branch("b", everything))
@@ -281,5 +290,5 @@ def test_a_change_past_a_limit_is_refused(root, branch, save, monkeypatch, modul
 
 def test_a_name_may_hold_an_unusual_space_but_no_line_break(root, branch):
     files = dict.fromkeys(("a\u00a0b.py", "a\u200cb.py", "a\u3000b.py"), "x\n")
-    assert contents(read_changes(root, [branch("spaced", files)], (), None)) == files
+    assert contents(read(root, [branch("spaced", files)])) == files
     assert "unusable name" in refusal(root, [branch("broken", {"a\nb.py": "x\n"})])
