@@ -138,7 +138,9 @@ class Result(Frozen, Generic[Terms, Detail]):
             return None
         # What a reopened run seals is the record's choice, which need not be this user's.
         leaning = None if self.reopened and self.reopened.record else self.leaning
-        audience = Audience(leaning, self.brief.names, for_asker, self.is_blind)
+        audience = Audience(
+            leaning, self.brief.names, for_asker, self.is_blind, bool(self.candidates)
+        )
         verdict_basis = VerdictBasis(self.basis, self.turns_on, self.lacks)
         account = self._argued(self.outcome, verdict_basis, audience)
         said, has_grid = (self.detail, self.flaws), bool(self.matrix and self.matrix.groups)

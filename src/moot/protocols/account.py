@@ -17,6 +17,8 @@ from moot.text import one_line, shortened
 
 Tone = Literal["plain", "good", "bad", "doubt"]
 
+FIX_FIRST = "Fix before merging"
+
 
 @dataclass(frozen=True)
 class Audience:
@@ -30,6 +32,7 @@ class Audience:
     options: Sequence[str] = ()
     is_asker: bool = True
     is_blind: bool = True
+    has_candidates: bool = False
 
     def knowing(self, options: Iterable[str]) -> "Audience":
         """With further options, which seats proposed."""

@@ -1,28 +1,14 @@
-"""Blind proposers often make one point in different words. A reader needs it once."""
+"""The findings that a reader needs, with no repeats."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from moot.protocols.consult.types import Finding
-from moot.text import fold
-
-_ECHO, _COPY = 0.3, 0.6
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:5].rstrip("s") for word in re.findall(r"\w{4,}", fold(text))}
-
-
-def _overlap(claim: str, said: str, names: Iterable[str]) -> float:
-    """The share of a claim's words that were said, apart from the options' names."""
-    own = _stems(claim) - _stems(" ".join(names))
-    return len(own & _stems(said)) / max(len(own), 6)
+from moot.protocols.likeness import ECHO, overlap, restates, share_evidence
 
 
 def _restates(finding: Finding, other: Finding, names: Sequence[str]) -> bool:
-    places = {check.place for check in finding.checks} & {check.place for check in other.checks}
-    overlap = _overlap(finding.claim, other.claim, names)
-    return overlap >= (_ECHO if places and finding.area == other.area else _COPY)
+    is_near = finding.area == other.area and share_evidence(finding.checks, other.checks)
+    return restates(finding.claim, other.claim, names, on_same_evidence=is_near)
 
 
 def distinct(findings: Iterable[Finding], names: Sequence[str]) -> list[Finding]:
@@ -38,7 +24,7 @@ def adding_to(said: str, findings: Iterable[Finding], names: Sequence[str]) -> l
     """Those that mostly say something new, after `said` and after each other."""
     kept = []
     for finding in distinct(findings, names):
-        if _overlap(finding.claim, said, names) < _ECHO:
+        if overlap(finding.claim, said, names) < ECHO:
             kept.append(finding)
             said += f" {finding.claim}"
     return kept

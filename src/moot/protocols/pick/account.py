@@ -1,10 +1,12 @@
 """A pick's result in words."""
 
 from collections.abc import Iterator, Sequence
+from statistics import mean
 
 from moot.brief import Brief
 from moot.evidence.checks import failed, holds
 from moot.protocols.account import (
+    FIX_FIRST,
     Account,
     Audience,
     Grounds,
@@ -14,8 +16,9 @@ from moot.protocols.account import (
     points,
     unwatched,
 )
+from moot.protocols.pick import merge_account
 from moot.protocols.pick.standing import Standing, standings
-from moot.protocols.pick.types import PickDetail, PickTerms, WentOn
+from moot.protocols.pick.types import Ballot, PickDetail, PickTerms, WentOn
 from moot.protocols.procedure import Verdict
 from moot.text import listing, plural
 
@@ -28,13 +31,17 @@ _WENT_ON: dict[WentOn, str] = {
 
 
 def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], audience: Audience) -> Account:
-    detail, winner, attacks = verdict.detail, verdict.winner, standings(verdict.detail)
+    detail, winner, selection = verdict.detail, verdict.winner, verdict.detail.selection
+    if selection and not detail.ballots:
+        return merge_account.account(selection, verdict.outcome, winner, audience)
+    brief = brief.without([name for name in brief.names if name not in detail.votes])
+    attacks = standings(detail)
     to_check = _to_check(detail, winner, attacks)
     grounds = {name: _grounds(detail, name, attacks) for name in brief.names}
     sections = [
         *(_why(detail, winner, audience, attacks) if winner else _undecided(brief, attacks)),
         *points("Dissent" if winner else "The judges", _dissent(detail, winner)),
-        Section(title="Marks", block=_marks(brief, detail)),
+        *_marks(brief, detail),
         *points(
             "New options", [Point(label=o.name, text=o.description) for o in detail.new_options]
         ),
@@ -43,13 +50,22 @@ def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], audience: Aud
         *points("Ballots", _ballots(detail), summary=False),
         *points("The examiners, before it went on", _examined(detail), summary=False),
         *(s for name in brief.names for s in _file(detail, name, attacks)),
+        *(merge_account.record(selection, winner) if selection else ()),
     ]
+    lost = {name: _lost(detail, name, attacks) for name in _ranked(detail) if name != winner}
+    if selection:
+        unlisted = [one for one in selection.assessments if one.name not in detail.votes]
+        grounds |= {one.name: merge_account.grounds(selection, one) for one in unlisted}
+        lost |= {
+            n: why for n, why in merge_account.lost(selection, winner).items() if n not in lost
+        }
     return Account(
         headline=_headline(verdict, audience),
         tone="good" if winner and not detail.all_fatal else "doubt",
         reached_by=_reached_by(verdict, audience),
         alerts=tuple(_alerts(detail)),
         sections=tuple(sections),
+        lost=lost,
         grounds=grounds,
         dissent=tuple(_dissent(detail, winner)),
         reopen_if=tuple(f"This proves true of {s.option}: {s.attack.text}" for s in to_check[:3]),
@@ -66,6 +82,8 @@ def _score(detail: PickDetail) -> str:
 
 def _headline(verdict: Verdict[PickDetail], audience: Audience) -> str:
     detail, winner = verdict.detail, verdict.winner
+    if verdict.outcome == "none-ready":
+        return "None is ready to merge." + audience.leaned(None)
     if verdict.outcome == "split":
         return f"No winner: the vote was {_score(detail)}. {audience.you_decide}."
     if not winner:
@@ -85,6 +103,10 @@ def _reached_by(verdict: Verdict[PickDetail], audience: Audience) -> str:
     reached = f"Of {plural(len(detail.ballots), audience.blind('judge'))}, {votes}."
     if detail.went_on:
         reached = f"{_WENT_ON[detail.went_on]}, so the full pick sat. {reached}"
+    if detail.selection:
+        reached = f"Examiners first shortlisted {listing(detail.selection.finalists)}. {reached}"
+    if verdict.outcome == "none-ready":
+        return reached
     if verdict.winner:
         return f"{reached} The result held with the options in another order."
     if detail.leader:
@@ -129,13 +151,42 @@ def _why(
     losers = sorted(
         (n for n in detail.votes if n != winner), key=lambda name: name != audience.leaning
     )
-    decisive = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
-    yield from points(audience.why(winner), [*_reasons(detail, winner)[:1], *decisive])
-    standing = [s.point() for s in _against(attacks, winner)[:1]]
-    yield from points(f"Still against {winner}", [*standing, *_weakest(detail, winner)])
+    ballot = next(b for b in detail.ballots if b.judge == _reasons(detail, winner)[0].label)
+    deciding = _deciding(detail, ballot, attacks)
+    shown = {point.text for point in deciding}
+    worst = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
+    # Among candidates, the standings say why each of the others lost.
+    worst = [point for point in worst if point.text not in shown and not audience.has_candidates]
+    yield from points(audience.why(winner), [_reasons(detail, winner)[0], *deciding, *worst])
+    standing = [*(s.point() for s in _against(attacks, winner)), *_weakest(detail, winner)]
+    title = FIX_FIRST if audience.has_candidates else f"Still against {winner}"
+    yield from points(title, standing, leads=audience.has_candidates)
+    merits = {name: text for b in detail.ballots for name, text in b.best_points.items() if text}
+    best = [Point(label=name, text=merits[name]) for name in losers if name in merits]
+    yield from points("The best point of the others", best)
     fell = [s for s in attacks if s.option == winner and s.status == "fails"]
     shown = [s.point().model_copy(update={"checks": ()}) for s in fell[:1]]
     yield from points(f"It survived {plural(len(fell), 'attack')}", shown)
+
+
+def _deciding(detail: PickDetail, ballot: Ballot, attacks: Sequence[Standing]) -> list[Point]:
+    """The statements that a judge named as deciding, each with its own evidence."""
+    made = {claim.id: claim for name in detail.votes for claim in _claims(detail, name)}
+    made |= {s.attack.id: s.point(named=True) for s in attacks if s.option == s.attack.target}
+    named = (id_ for id_ in ballot.decided_by if id_ in made)
+    return [
+        made[id_].model_copy(update={"id": "", "notes": (f"The judge relied on this: {id_}",)})
+        for id_ in named
+    ][:2]
+
+
+def _ranked(detail: PickDetail) -> list[str]:
+    return sorted(detail.votes, key=lambda n: (-detail.votes[n], -detail.averages.get(n, 0)))
+
+
+def _lost(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> str:
+    flaws = (standing.attack.text for standing in _against(attacks, option))
+    return next(flaws, f"No flaw stands. It got {plural(detail.votes[option], 'vote')}.")
 
 
 def _undecided(brief: Brief[PickTerms], attacks: Sequence[Standing]) -> list[Section]:
@@ -154,14 +205,17 @@ def _dissent(detail: PickDetail, winner: str | None) -> list[Point]:
     ]
 
 
-def _marks(brief: Brief[PickTerms], detail: PickDetail) -> Marks:
+def _marks(brief: Brief[PickTerms], detail: PickDetail) -> Iterator[Section]:
+    """None where a measurement decided, and seats gave none."""
+    ballots = [ballot for ballot in (*detail.ballots, *detail.order_checks) if ballot.marks]
+    if not ballots:
+        return
     marks = {
-        name: {
-            c.name: {b.judge: b.marks[name][c.name] for b in detail.ballots} for c in brief.criteria
-        }
-        for name in sorted(brief.names, key=lambda n: (-detail.votes[n], -detail.averages[n]))
+        name: {c.name: {b.judge: b.marks[name][c.name] for b in ballots} for c in brief.criteria}
+        for name in _ranked(detail)
     }
-    return Marks(criteria=brief.criteria, marks=marks, totals=detail.averages)
+    totals = {name: mean(c.totals[name] for c in detail.counts if c.totals) for name in marks}
+    yield Section(title="Marks", block=Marks(criteria=brief.criteria, marks=marks, totals=totals))
 
 
 def _to_check(
@@ -277,7 +331,7 @@ def _grounds(detail: PickDetail, option: str, attacks: Sequence[Standing]) -> Gr
     ]
     claims = [point for point in _claims(detail, option) if point.tone == "good"]
     reasons = (*_reasons(detail, option)[:1], *decisive, *claims[:2])
-    against = (*(s.point() for s in _against(attacks, option)[:2]), *_weakest(detail, option))
+    against = (*(s.point() for s in _against(attacks, option)), *_weakest(detail, option))
     return Grounds(reasons=reasons, against=against)
 
 

@@ -79,6 +79,8 @@ class Ballot(Frozen):
     checks: tuple[CheckedEvidence, ...] = ()
     footing: StatedBasis = StatedBasis()
     measured_best: str | None = None
+    decided_by: tuple[str, ...] = ()
+    best_points: dict[str, str] = {}
 
 
 class Count(Frozen):

@@ -1,0 +1,221 @@
+"""The examiners' round among candidates, in words: what to merge, why, and what to fix first."""
+
+from collections.abc import Iterator
+
+from moot.protocols.account import (
+    FIX_FIRST,
+    Account,
+    Audience,
+    Diff,
+    Diffs,
+    Grounds,
+    Point,
+    Section,
+    points,
+    unwatched,
+)
+from moot.protocols.pick.types import (
+    Assessment,
+    Finding,
+    ProposedPatch,
+    Review,
+    Selection,
+    Settled,
+    Tiebreak,
+)
+from moot.text import listing, plural
+
+_SETTLED: dict[Settled, str] = {
+    "same-choice": "They put the same one first.",
+    "alike": "Their first choices behave alike.",
+    "more-support": "They differed, and it has the most support from all who judged.",
+    "both-sound": "They differed, and both their choices meet every requirement that was tested.",
+    "none-ready": "They found none that they would merge as it is.",
+    "undecided": "They did not agree.",
+}
+_TIEBREAKS: dict[Tiebreak, str] = {
+    "flaws": "its flaws are the lightest",
+    "ranks": "it was ranked highest",
+    "size": "it is the smallest change",
+    "content": "one had to be named: the choice between them is arbitrary",
+}
+
+
+def account(selection: Selection, outcome: str, winner: str | None, audience: Audience) -> Account:
+    assessed = {one.name: one for one in selection.assessments}
+    if selection.settled == "too-small":
+        return _too_small(next(iter(assessed), "the one that is left"), assessed)
+    reviews, best = (*selection.examiners, *selection.judges), selection.assessments[0]
+    dissent = [
+        Point(label=_stance(review), text=review.reason, tone="doubt")
+        for review in reviews
+        if winner and not _backs(review, selection, winner)
+    ]
+    if winner:
+        headline, why = f"Merge {winner}.", list(_why(selection, winner))
+        lead = points(audience.why(winner), why) + points(
+            FIX_FIRST, _faults(assessed[winner], selection), leads=True
+        )
+    else:
+        between = f" between {listing(selection.finalists)}" if selection.finalists[1:] else ""
+        headline = f"No winner{between}. {audience.you_decide}."
+        said = [_reason(review, _stance(review)) for review in selection.judges or reviews]
+        lead = points("Why", said)
+    if outcome == "none-ready":
+        headline = "None is ready to merge."
+        lead += points(
+            f"What to fix in {best.name}, the nearest", _faults(best, selection), leads=True
+        )
+    merits = [
+        Point(label=one.name, text=one.best_point)
+        for one in selection.assessments
+        if one.best_point and one.name != winner
+    ]
+    sections = (
+        *lead,
+        *(section for patch in selection.patches for section in _proposed(patch)),
+        *points("Dissent", dissent),
+        *points("The best point of the others" if winner else "Their best points", merits[:3]),
+        *record(selection, winner),
+    )
+    return Account(
+        headline=headline + audience.leaned(winner),
+        tone="good" if winner else "bad" if outcome == "none-ready" else "doubt",
+        reached_by=_reached_by(selection, audience),
+        sections=sections,
+        lost=lost(selection, winner),
+        grounds={name: grounds(selection, one) for name, one in assessed.items()},
+        dissent=tuple(dissent),
+        positions={f"{r.seat}: would merge": ", ".join(r.ranking) or "none" for r in reviews},
+    )
+
+
+def _too_small(name: str, assessed: dict[str, Assessment]) -> Account:
+    test = f"A test that fails on the base until the job is done. If {name} passes it, it wins."
+    return Account(
+        headline=f"No winner: no test shows that {name} does the job.",
+        tone="doubt",
+        reached_by="The model is too small to weigh it against merging nothing, so none was asked.",
+        sections=tuple(points("What would settle it", [Point(text=test)])),
+        grounds=dict.fromkeys(assessed, Grounds()),
+    )
+
+
+def _reached_by(selection: Selection, audience: Audience) -> str:
+    unseen = ", not told whose each was," * audience.is_blind
+    said = f"{plural(len(selection.examiners), 'model examiner')}{unseen} reviewed the candidates."
+    if selection.judges:
+        judges = plural(len(selection.judges), "fresh judge")
+        said += f" {judges} then weighed {listing(selection.finalists)}."
+    return f"{said} {_SETTLED[selection.settled]}"
+
+
+def _stance(review: Review) -> str:
+    return f"{review.seat}, for {review.ranking[0] if review.ranking else 'none'}"
+
+
+def _backs(review: Review, selection: Selection, winner: str) -> bool:
+    return bool(review.ranking) and review.ranking[0] in (winner, *selection.alike)
+
+
+def _reason(review: Review, label: str = "") -> Point:
+    return Point(label=label, text=review.reason, checks=review.checks)
+
+
+def _why(selection: Selection, winner: str) -> Iterator[Point]:
+    backers = [r for r in (*selection.judges, *selection.examiners) if _backs(r, selection, winner)]
+    backers.sort(key=lambda r: (r.ranking[0] != winner, not any(c.measured for c in r.checks)))
+    yield from map(_reason, backers[:1])
+    chosen = selection.tiebreak and f" It was chosen because {_TIEBREAKS[selection.tiebreak]}."
+    if selection.alike or chosen:
+        alike = f"No test or script tells it from {listing(selection.alike, 'or')}."
+        yield Point(text=f"{alike * bool(selection.alike)}{chosen or ''}".strip())
+
+
+def _faults(one: Assessment, selection: Selection) -> list[Point]:
+    def point(finding: Finding) -> Point:
+        gravity = "required" if finding.kind == "unmet" else finding.kind
+        seats = finding.found_by
+        is_both = len(seats) == 2 and set(seats) == {r.seat for r in selection.examiners}
+        who = "both examiners" if is_both else f"by {listing(seats)}"
+        return Point(
+            label=f"{gravity}, {who}{'' if finding.shown else ', unproven'}",
+            text=_fault(finding),
+            tone="bad" if finding.shown and finding.kind != "minor" else "doubt",
+            checks=finding.checks,
+        )
+
+    return [point(finding) for finding in one.findings]
+
+
+def _fault(finding: Finding) -> str:
+    return f"Does not meet this: {finding.text}" if finding.kind == "unmet" else finding.text
+
+
+def lost(selection: Selection, winner: str | None) -> dict[str, str]:
+    """A line on each candidate but the winner, the best first."""
+
+    def line(one: Assessment) -> str:
+        alike = f"Behaves like {winner}. " * (one.name in selection.alike)
+        if not one.findings:
+            if alike or not one.would_merge:
+                return alike.strip() or "No examiner would merge it, and none named a flaw."
+            return "No flaw was found" + (", but it was ranked lower." if winner else ".")
+        first, *more = one.findings
+        doubt = "" if first.shown else " (unproven)"
+        others = f" And {plural(len(more), 'more flaw')}." if more else ""
+        return f"{alike}{_fault(first).rstrip('.')}{doubt}.{others}"
+
+    return {one.name: line(one) for one in selection.assessments if one.name != winner}
+
+
+def _proposed(patch: ProposedPatch) -> Iterator[Section]:
+    outcomes = {
+        (True, False): "Now passes",
+        (False, True): "Now fails",
+        (False, False): "Still fails",
+        (True, True): "Still passes",
+    }
+    notes = (
+        f"{said}: {'; '.join(questions)}"
+        for outcome, said in outcomes.items()
+        if (
+            questions := [
+                t.question for t in patch.trials if (t.passed, t.passed_before) == outcome
+            ]
+        )
+    )
+    take = f"Nobody has judged it. To take it, give moot apply --choose {patch.name}"
+    is_sound = bool(patch.trials) and all(trial.passed for trial in patch.trials)
+    said = Point(
+        label=patch.name,
+        text=patch.description,
+        tone="good" if is_sound else "doubt",
+        notes=(*notes, take),
+    )
+    yield from points(f"An examiner’s own edit of {patch.amends}", [said])
+    files = {f"on top of {patch.amends}": patch.diff}
+    diff = Diff(name=patch.name, note=f"by {patch.seat}", files=files)
+    yield Section(title="The examiner’s edit", block=Diffs(diffs=(diff,)), summary=False)
+
+
+def record(selection: Selection, winner: str | None) -> Iterator[Section]:
+    """All that the reviews said, beyond the summary."""
+    for one in (one for one in selection.assessments if one.name != winner):
+        yield from points(f"Against {one.name}", _faults(one, selection), summary=False)
+    for review in (*selection.examiners, *selection.judges):
+        ranked = f"Would merge: {', then '.join(review.ranking) or 'none'}."
+        seen = f"Model: {review.model}. Order shown: {', then '.join(review.order)}."
+        required = (
+            Point(label="requires", text=r.text, checks=r.checks) for r in review.requirements
+        )
+        said = [Point(text=review.reason, notes=(ranked, seen)), *required]
+        yield from points(f"The review of {review.seat}", said, summary=False)
+
+
+def grounds(selection: Selection, one: Assessment) -> Grounds:
+    reviews = (*selection.judges, *selection.examiners)
+    chose = [_reason(r, r.seat) for r in reviews if r.ranking[:1] == (one.name,)][:1]
+    merit = [Point(text=one.best_point)] if one.best_point else []
+    against = map(unwatched, _faults(one, selection))
+    return Grounds(reasons=(*chose, *merit), against=tuple(against))
