@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from moot.backends.types import Response
 from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, offered
-from moot.panel.reply import Form
+from moot.panel.reply import Form, asked_fields
 from moot.panel.seat import R, Seat
 
 MAX_REPLY_CHARACTERS = 200_000
@@ -37,7 +37,7 @@ def parse(seat: Seat[R], response: Response, form: Form) -> R:
     if len(response.text) > MAX_REPLY_CHARACTERS:
         raise Invalid(f"the reply is over {MAX_REPLY_CHARACTERS:,} characters")
     try:
-        data = _the_answer(response, set(seat.reply_type.model_fields))
+        data = _the_answer(response, set(asked_fields(seat.reply_type)))
         reply = cast(R, seat.reply_type.model_validate(data, context=form))
     except ValidationError as error:
         raise Invalid(*dict.fromkeys(_fault(fault, form) for fault in error.errors())) from None

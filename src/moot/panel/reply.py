@@ -16,7 +16,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, GetCoreSchemaHandler
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler
+from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 from moot.brief import Frozen
@@ -30,7 +31,17 @@ WORD_MARKS = {"cannot work": 0, "poor": 3, "fair": 5, "good": 8, "excellent": 10
 class Reply(Frozen):
     """A seat's typed reply, or a part of one. Fields that a model adds are dropped."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", validate_by_name=True)
+
+
+def asked_as(name: str) -> Any:
+    """A model writes better under a name that says what to write. Results keep the short one."""
+    return Field(validation_alias=name)
+
+
+def asked_fields(reply: type[BaseModel]) -> dict[str, FieldInfo]:
+    """By the names that a model writes."""
+    return {str(f.validation_alias or name): f for name, f in reply.model_fields.items()}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,19 @@ from pydantic import BaseModel
 
 from moot.backends.types import JsonSchema
 from moot.evidence.checks import KINDS, Evidence
-from moot.panel.reply import WORD_MARKS, Ask, Each, ForCode, Form, Full, Items, OneOf, Scale, Words
+from moot.panel.reply import (
+    WORD_MARKS,
+    Ask,
+    Each,
+    ForCode,
+    Form,
+    Full,
+    Items,
+    OneOf,
+    Scale,
+    Words,
+    asked_fields,
+)
 from moot.text import count_tokens
 
 A = TypeVar("A")
@@ -25,7 +37,7 @@ _WORTH_NAMING = 150
 def schema_of(reply: type[BaseModel], form: Form) -> JsonSchema:
     fields = {
         name: schema
-        for name, field in reply.model_fields.items()
+        for name, field in asked_fields(reply).items()
         if (not form.small or _find(Full, field.metadata) is None)
         and (form.offer.code or _find(ForCode, field.metadata) is None)
         and (schema := _schema(field.annotation, field.metadata, form))
@@ -82,7 +94,7 @@ def _shape(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
         return _object(dict.fromkeys(names, value)) if value and names else None
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         made = schema_of(kind, form)
-        needed = (name for name, field in kind.model_fields.items() if field.is_required())
+        needed = (name for name, field in asked_fields(kind).items() if field.is_required())
         return made if all(name in made["properties"] for name in needed) else None
     return _scalar(kind, notes, form)
 

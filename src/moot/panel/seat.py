@@ -14,6 +14,7 @@ from moot.redact.code_options import CodeOption
 from moot.redact.exhibits import withholds
 
 R = TypeVar("R", bound=Reply)
+F = TypeVar("F", bound=Frozen)
 
 FOR_RESEARCH, FOR_RULING = 6_000, 2_000
 """Tokens of dossier: for a seat that finds the evidence, and one that is handed it."""
@@ -108,6 +109,12 @@ class Answer(Generic[R]):
 
     def checked(self, proof: Iterable[Evidence]) -> tuple[CheckedEvidence, ...]:
         return tuple(self.checks[evidence] for evidence in dict.fromkeys(proof))
+
+    def filed(self, kind: type[F], part: Reply, **by_code: object) -> F:
+        """A part of the reply as a result keeps it: with checks in place of its evidence."""
+        said = dict(part)
+        said["checks"] = self.checked(said.get("evidence", ()))
+        return kind(**{name: said[name] for name in said.keys() & kind.model_fields} | by_code)
 
 
 class Failure(Frozen):

@@ -25,7 +25,7 @@ from moot.panel.experiments import Probe
 from moot.panel.journal import Journal
 from moot.panel.limits import total
 from moot.panel.model_client import PaidResponse
-from moot.panel.reply import Form, Reply
+from moot.panel.reply import Form, Reply, asked_fields
 from moot.panel.schema import lists_in, schema_of
 
 
@@ -75,7 +75,7 @@ class SeatLog:
         A set of names may have grown since, as by "neither".
         """
         asked = self.journal[self.key("request")]["reply_schema"]
-        has_fields = asked["properties"].keys() <= reply_type.model_fields.keys()
+        has_fields = asked["properties"].keys() <= asked_fields(reply_type).keys()
         if self.key("outdated") in self.journal or not has_fields:
             return False
         shown = [order for order in lists_in(asked) if order[1:]]

@@ -96,6 +96,7 @@ SPANISH = {
     "así que no hizo falta otra ronda.",
     "{who} chose the same, so no round was needed.": "{who} eligieron lo mismo, así que no hizo "
     "falta otra ronda.",
+    "none of them": "ninguna",
     "None of the options works.": "Ninguna de las opciones funciona.",
     "That is yours to settle.": "Te toca decidirlo.",
     "That is for the asker to settle.": "Le toca decidirlo a quien preguntó.",

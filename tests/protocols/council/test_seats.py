@@ -5,7 +5,8 @@ from itertools import combinations
 import pytest
 
 from moot.panel.reply import Words
-from moot.protocols.council.seats import Advice, Offer, SynthesisReply
+from moot.protocols.council.seats import Advice, Offer
+from moot.protocols.council.types import Synthesis
 from moot.testing import Scripted, call
 from tests.support.council import asks_for, council, offers, quote, recommends, rejects, synthesis
 
@@ -173,4 +174,4 @@ def test_the_limits_keep_an_opinion_under_300_words_and_the_synthesis_under_250(
         return sum(note.most for note in notes if isinstance(note, Words))
 
     assert 200 < most(Advice) + most(Offer) < 300
-    assert 100 < most(SynthesisReply) < 250
+    assert 100 < most(Synthesis) < 250

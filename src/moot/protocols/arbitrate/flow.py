@@ -28,11 +28,8 @@ def seats(brief: Brief[ArbitrateTerms]) -> list[str]:
 
 
 async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDetail]:
-    context, experts, weights = (
-        panel.context(brief),
-        brief.terms.seated(),
-        weights_of(brief.criteria),
-    )
+    context, experts = panel.context(brief), brief.terms.seated()
+    weights = weights_of(brief.criteria)
     handle = handles([expert.name for expert in experts])
 
     # The contract is frozen before any expert is seated.
@@ -122,11 +119,11 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
 
     # Where code may run, what the rulings left open is measured, and they are made again.
     is_open = tally.result(rulings, weights)[1] in ("too-close", "order-dependent", "unproven")
-    is_open |= tally.firmness_of(rulings, ledger).basis == "unmeasured"
+    is_open |= tally.basis_of(rulings, ledger).basis == "unmeasured"
     if is_open and panel.experiments.execution.experiments and panel.traits[0].tools:
         test = rulings[0].next_proof
         found = await panel.ask(Tester(name="tester", context=context, proposals=shown, test=test))
-        claims = [*file_claims("tester", found)] if isinstance(found, Answer) else []
+        claims = file_claims("tester", found) if isinstance(found, Answer) else []
         if any(claim.proved and any(c.measured for c in claim.checks) for claim in claims):
             ledger, tested = extended(ledger, claims), test
             rulings = await rule("lead-3", "lead-4")
@@ -158,5 +155,5 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     blended = any(p.name == winner and p.origin == "synthesis" for p in proposals)
     if not winner:
         return Verdict("deferred", None, detail)
-    firm = tally.firmness_of(rulings, ledger)
-    return Verdict("synthesized" if blended else "selected", winner, detail, firm)
+    basis = tally.basis_of(rulings, ledger)
+    return Verdict("synthesized" if blended else "selected", winner, detail, basis)

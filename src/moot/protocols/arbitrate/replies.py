@@ -1,7 +1,7 @@
 """Replies into the record of the case: code adds each check, and drops what cannot be."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from moot.dossier.types import BRIEF, Dossier
 from moot.evidence.checks import CheckedEvidence, holds
@@ -28,7 +28,6 @@ from moot.protocols.arbitrate.types import (
     Obstacle,
     Resolution,
     Ruling,
-    Score,
     Statement,
     Submission,
 )
@@ -44,20 +43,15 @@ def file_submission(expert: str, answer: Answer[SubmissionReply], dossier: Dossi
     quoted = (check.path for check in answer.checks.values() if check.status == "verified")
     seen = {BRIEF, *answer.read, *answer.matched, *quoted, *(e.path for e in dossier.excerpts)}
     title = one_line(reply.short_title).rstrip(".") or "Untitled"
-    return Submission(
+    return answer.filed(
+        Submission,
+        reply,
         expert=expert,
         proposal=title if reply.option in ("", OWN) else reply.option,
-        plan=reply.what_to_do,
         cases={name: said.case for name, said in reply.criteria.items()},
         marks={name: said.mark for name, said in reply.criteria.items()},
-        assumptions=reply.assumptions,
-        trade_offs=reply.trade_offs,
-        failure_modes=reply.failure_modes,
-        reversibility=reply.reversibility,
         checked=checked,
         unconfirmed=tuple(path for path in checked if not {path, EXHIBIT + path} & seen),
-        missing_proof=reply.missing_proof,
-        question=reply.decisive_question,
         changed=answer.changed,
     )
 
@@ -69,15 +63,8 @@ def _path(named: str) -> str:
 
 def file_claims(
     expert: str, answer: Answer[SubmissionReply] | Answer[TestReply]
-) -> Iterator[Statement]:
-    for claim in answer.reply.claims:
-        yield Statement(
-            expert=expert,
-            text=claim.what_is_true,
-            checks=answer.checked(claim.evidence),
-            stated=claim.confidence,
-            assumptions=claim.assumptions,
-        )
+) -> list[Statement]:
+    return [answer.filed(Statement, claim, expert=expert) for claim in answer.reply.claims]
 
 
 def file_sorting(ledger: Ledger, sorting: SortingReply) -> tuple[Ledger, tuple[Conflict, ...]]:
@@ -99,7 +86,7 @@ def file_sorting(ledger: Ledger, sorting: SortingReply) -> tuple[Ledger, tuple[C
         found[frozenset(sides)] = Conflict(
             id=f"X{len(found) + 1}",
             claims=sides,
-            about=c.what_is_disputed,
+            about=c.about,
             kind=c.kind,
             constraint=c.constraint,
             material=bool(c.constraint) or c.could_change_the_result,
@@ -170,46 +157,19 @@ def file_ruling(
     answer: Answer[RulingReply], ledger: Ledger, conflicts: Sequence[Conflict]
 ) -> Ruling:
     reply = answer.reply
-    findings = (
+    findings = [
         Resolution(
             conflict=conflict,
             said=None if said.evidence_upholds in (NEITHER, BOTH) else said.evidence_upholds,
             both=said.evidence_upholds == BOTH,
-            upheld=None,
             reason=said.reason,
         )
         for conflict, said in reply.findings.items()
-    )
-    breaches = (
-        Breach(
-            proposal=said.proposal,
-            constraint=constraint,
-            reason=said.how_it_breaks_it,
-            claims=said.claims,
-            checks=answer.checked(said.evidence),
-        )
+    ]
+    breaches = [
+        answer.filed(Breach, said, constraint=constraint)
         for constraint, made in reply.breaches.items()
         for said in made
-    )
-    scores = {
-        name: Score(
-            marks=said.marks,
-            weakness=said.main_weakness,
-            claims_for=said.claims_for,
-            claims_against=said.claims_against,
-        )
-        for name, said in reply.scores.items()
-    }
-    ruling = Ruling(
-        seat=answer.seat,
-        scores=scores,
-        findings=tuple(findings),
-        breaches=tuple(breaches),
-        beside_the_point=reply.beside_the_point,
-        decisive=reply.decisive_claims,
-        reason=reply.deciding_reason,
-        defers=reply.must_defer,
-        next_proof=reply.cheapest_test,
-        footing=reply.footing,
-    )
+    ]
+    ruling = answer.filed(Ruling, reply, seat=answer.seat, findings=findings, breaches=breaches)
     return tested(ruling, ledger, conflicts)

@@ -5,28 +5,25 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from moot.brief import Option
-from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words
+from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words, asked_as
 from moot.panel.seat import FOR_RULING, InformedSeat
 from moot.protocols.arbitrate.terms import Contract
-from moot.protocols.arbitrate.types import Confidence, Kind, Move, Obstacle
+from moot.protocols.arbitrate.types import ClaimId, Confidence, Kind, Move, Note, Obstacle, Score
 from moot.protocols.arbitrate.views import Challenge, ClaimView, ConflictView, ProposalView
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.text import fold
 
 OWN, NEITHER, BOTH = "a proposal of my own", "neither", "both"
 
-Note = Annotated[str, Words(35, small=16)]
 Notes = Annotated[tuple[Note, ...], Items(0, 3), Full()]
-ClaimId = Annotated[str, OneOf("claims")]
-ClaimIds = Annotated[tuple[ClaimId, ...], Items(0, 6), Full()]
 ProposalNames = Annotated[tuple[Annotated[str, OneOf("proposals")], ...], Items(2, 6)]
 
 
 class ClaimReply(Reply):
-    what_is_true: Annotated[str, Words(45, small=24)]
+    text: Annotated[str, Words(45, small=24), asked_as("what_is_true")]
     evidence: Proof = ()
     assumptions: Notes = ()
-    confidence: Confidence
+    stated: Annotated[Confidence, asked_as("confidence")]
 
 
 class CaseReply(Reply):
@@ -37,7 +34,7 @@ class CaseReply(Reply):
 class SubmissionReply(Reply):
     claims: Annotated[tuple[ClaimReply, ...], Items(1, 6, small=2)]
     option: Annotated[str, OneOf("choices")] = ""
-    what_to_do: Annotated[str, Words(90, small=24)]
+    plan: Annotated[str, Words(90, small=24), asked_as("what_to_do")]
     short_title: Annotated[str, Words(8, small=6)]
     criteria: Annotated[dict[str, CaseReply], Each("criteria")]
     assumptions: Notes = ()
@@ -46,7 +43,7 @@ class SubmissionReply(Reply):
     reversibility: Annotated[Note, Full()] = ""
     files_checked: Annotated[tuple[Annotated[str, Words(20)], ...], Items(0, 12), Full()] = ()
     missing_proof: Annotated[str, Words(40, may_be_empty=True), Full()] = ""
-    decisive_question: Note
+    question: Annotated[Note, asked_as("decisive_question")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +72,7 @@ class Submitter(InformedSeat[SubmissionReply]):
 class ConflictReply(Reply):
     claim: ClaimId
     opposing_claim: ClaimId
-    what_is_disputed: Note
+    about: Annotated[Note, asked_as("what_is_disputed")]
     kind: Kind
     constraint: Annotated[Annotated[str, OneOf("constraints")] | None, Full()] = None
     could_change_the_result: bool
@@ -177,16 +174,9 @@ class ResolutionReply(Reply):
 
 class BreachReply(Reply):
     proposal: Annotated[str, OneOf("proposals")]
-    how_it_breaks_it: Annotated[str, Words(45, small=20)]
+    reason: Annotated[str, Words(45, small=20), asked_as("how_it_breaks_it")]
     claims: Annotated[tuple[ClaimId, ...], Items(0, 3, small_least=1)] = ()
     evidence: Annotated[Proof, Full()] = ()
-
-
-class ScoreReply(Reply):
-    claims_for: ClaimIds = ()
-    claims_against: ClaimIds = ()
-    main_weakness: Annotated[Note, Full()] = ""
-    marks: Annotated[dict[str, Mark], Each("criteria")]
 
 
 class RulingReply(Reply):
@@ -195,11 +185,13 @@ class RulingReply(Reply):
     breaches: Annotated[
         dict[str, Annotated[tuple[BreachReply, ...], Items(0, 6)]], Each("constraints")
     ] = {}
-    decisive_claims: Annotated[tuple[ClaimId, ...], Items(0, 3, small_least=1)] = ()
-    deciding_reason: Annotated[str, Words(60, small=26)]
-    scores: Annotated[dict[str, ScoreReply], Each("proposals")]
-    must_defer: Annotated[bool, Full()] = False
-    cheapest_test: Annotated[str, Words(50, small=20)]
+    decisive: Annotated[
+        tuple[ClaimId, ...], Items(0, 3, small_least=1), asked_as("decisive_claims")
+    ] = ()
+    reason: Annotated[str, Words(60, small=26), asked_as("deciding_reason")]
+    scores: Annotated[dict[str, Score], Each("proposals")]
+    defers: Annotated[bool, Full(), asked_as("must_defer")] = False
+    next_proof: Annotated[str, Words(50, small=20), asked_as("cheapest_test")]
     footing: AskedBasis = StatedBasis()
 
 

@@ -71,7 +71,7 @@ def result(rulings: Sequence[Ruling], weights: Weights) -> tuple[str | None, Def
     return first.choice, first.deferral if first.deferral == second.deferral else "unproven"
 
 
-def firmness_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> VerdictBasis:
+def basis_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> VerdictBasis:
     """A ruling rests on its decisive claims, and on the breaches that stand."""
 
     def support(ruling: Ruling) -> Support:

@@ -1,9 +1,10 @@
 """What an arbitration finds."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from moot.brief import Frozen, Option
 from moot.evidence.checks import CheckedEvidence, holds
+from moot.panel.reply import Each, Full, Items, Mark, OneOf, Reply, Words, asked_as
 from moot.protocols.arbitrate.terms import ArbitrateTerms as ArbitrateTerms
 from moot.protocols.arbitrate.terms import Contract, Expert
 from moot.protocols.basis import StatedBasis
@@ -14,6 +15,9 @@ Kind = Literal["fact", "value"]
 Move = Literal["cannot", "add proof", "amend", "stand firm"]
 Obstacle = Literal["needs an experiment", "no such artifact", "no access"]
 Deferral = Literal["too-close", "order-dependent", "all-ruled-out", "unproven", "unconfirmed"]
+
+Note = Annotated[str, Words(35, small=16)]
+ClaimId = Annotated[str, OneOf("claims")]
 
 
 class Proposal(Option):
@@ -144,7 +148,7 @@ class Resolution(Frozen):
 
     conflict: str
     said: str | None
-    upheld: str | None
+    upheld: str | None = None
     reason: str = ""
     both: bool = False
 
@@ -160,11 +164,11 @@ class Breach(Frozen):
     stands: bool = False
 
 
-class Score(Frozen):
-    marks: dict[str, int]
-    weakness: str = ""
-    claims_for: tuple[str, ...] = ()
-    claims_against: tuple[str, ...] = ()
+class Score(Reply):
+    claims_for: Annotated[tuple[ClaimId, ...], Items(0, 6), Full()] = ()
+    claims_against: Annotated[tuple[ClaimId, ...], Items(0, 6), Full()] = ()
+    weakness: Annotated[Note, Full(), asked_as("main_weakness")] = ""
+    marks: Annotated[dict[str, Mark], Each("criteria")]
 
 
 class Ruling(Frozen):

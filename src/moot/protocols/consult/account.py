@@ -19,7 +19,7 @@ from moot.protocols.account import (
 )
 from moot.protocols.consult.repeats import adding_to, distinct
 from moot.protocols.consult.tally import normalised
-from moot.protocols.consult.types import ConsultDetail, ConsultTerms, Finding, Status
+from moot.protocols.consult.types import Choice, ConsultDetail, ConsultTerms, Finding, Status
 from moot.protocols.procedure import Verdict
 from moot.protocols.spanish import Say, SpanishEvidence, listed, speaker
 
@@ -66,7 +66,7 @@ def account(
             for f in against_winner[:_IN_SUMMARY]
         ),
         positions={
-            say("Proposer of {option}").format(option=o): c.option
+            say("Proposer of {option}").format(option=o): _named(say, c)
             for o, c in detail.choices.items()
         }
         | {f"{f.area}: {f.claim}": say(_STATUSES[f.status][0]) for f in detail.findings},
@@ -95,7 +95,7 @@ def _one_each(findings: list[Finding]) -> list[Finding]:
 
 def _headline(say: Say, verdict: Verdict[ConsultDetail]) -> str:
     detail = verdict.detail
-    heard, chosen = len(detail.choices), Counter(c.option for c in detail.choices.values())
+    heard, chosen = len(detail.choices), Counter(_named(say, c) for c in detail.choices.values())
     if verdict.winner:
         return say("Choose {option}: the proposers agree.").format(option=verdict.winner)
     if verdict.outcome == "none-works":
@@ -158,23 +158,27 @@ def _sentence(text: str) -> str:
     )
 
 
-def _reason(detail: ConsultDetail, option: str) -> str:
+def _named(say: Say, choice: Choice) -> str:
+    return choice.option or say("none of them")
+
+
+def _reason(say: Say, detail: ConsultDetail, option: str) -> str:
     """Why it was chosen. A proposer that gave up its own option for it is the best witness."""
     choosers = sorted(detail.choices.items(), key=lambda item: item[0] == option)
-    return next(_sentence(choice.reason) for _, choice in choosers if choice.option == option)
+    return next(_sentence(c.reason) for _, c in choosers if _named(say, c) == option)
 
 
 def _paragraph(say: Say, verdict: Verdict[ConsultDetail], audience: Audience) -> Iterable[str]:
     detail, winner = verdict.detail, verdict.winner
     if winner:
-        reason = _reason(detail, winner)
+        reason = _reason(say, detail, winner)
         new = adding_to(reason, _standing(detail, winner), list(detail.choices))
         yield from dict.fromkeys([reason, *(_sentence(finding.claim) for finding in new[:2])])
         if lost := _for_rivals(detail, winner):
             doubt = f" ({say('disputed')})" * (lost[0].status == "disputed")
             yield say("What you give up: {claim}").format(claim=_sentence(lost[0].claim + doubt))
         return
-    chosen = sorted({choice.option for choice in detail.choices.values()})
+    chosen = sorted({_named(say, choice) for choice in detail.choices.values()})
     if verdict.outcome == "hybrid":
         for option, areas in detail.held.items():
             inside = set(map(normalised, areas))
@@ -187,7 +191,7 @@ def _paragraph(say: Say, verdict: Verdict[ConsultDetail], audience: Audience) ->
         yield from dict.fromkeys(_sentence(choice.reason) for choice in detail.choices.values())
     else:
         yield from (
-            say("For {option}: {reason}").format(option=o, reason=_reason(detail, o))
+            say("For {option}: {reason}").format(option=o, reason=_reason(say, detail, o))
             for o in chosen
         )
     objected = {normalised(f.area): f.area for f in _found(detail, "disputed") if f.objections}
@@ -242,7 +246,7 @@ def _voices(say: Say, detail: ConsultDetail) -> Voices:
         )
         return Voice(
             speaker=say("Proposer of {option}").format(option=own),
-            stance=stance.format(option=now.option, first=first.option),
+            stance=stance.format(option=_named(say, now), first=_named(say, first)),
             points=(Point(text=now.reason),),
         )
 

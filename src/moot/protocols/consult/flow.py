@@ -1,14 +1,14 @@
 """The procedure of a consultation."""
 
-from moot.brief import Brief, Option, handles
+from moot.brief import Brief, handles
+from moot.markup import escape
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
-from moot.protocols.basis import Support, verdict_basis
+from moot.protocols.basis import Support, VerdictBasis, verdict_basis
 from moot.protocols.consult import tally
 from moot.protocols.consult.domain import domain_of
-from moot.protocols.consult.replies import file_choices, file_findings, file_stances, page
-from moot.protocols.consult.seats import Proposer, Review, Reviewer
-from moot.protocols.consult.types import ConsultDetail, ConsultTerms
+from moot.protocols.consult.seats import Proposal, Proposer, Review, Reviewer
+from moot.protocols.consult.types import Choice, ConsultDetail, ConsultTerms, Proposed, Stance
 from moot.protocols.procedure import Verdict
 from moot.protocols.spanish import speaker
 
@@ -24,30 +24,26 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     # Intake has read the question. The clerk may have found options since.
     domain = brief.terms.domain or domain_of("", brief.options)
 
-    def order(own: str) -> tuple[Option, ...]:
-        """Each option has another place for each proposer, so order cannot make a consensus."""
-        at = names.index(own)
-        return (*brief.options[at:], *brief.options[:at])
-
-    # One proposer for each option, all at once and blind.
-    proposers = [
-        Proposer(
+    # One proposer for each option, all at once and blind. Each option has another place for each
+    # proposer, so order cannot make a consensus.
+    proposers = {
+        own: Proposer(
             name=f"proposer-{handle[own]}",
             context=context,
-            options=order(own),
+            options=(*brief.options[at:], *brief.options[:at]),
             own=own,
             domain=domain,
             language=brief.language,
         )
-        for own in names
-    ]
-    replies = await panel.blind(proposers)
+        for at, own in enumerate(names)
+    }
+    replies = await panel.blind(list(proposers.values()))
     proposals = {own: r for own, r in zip(names, replies, strict=True) if isinstance(r, Answer)}
     if len(proposals) < 2:
         raise panel.give_up(replies)
-    proposed = file_findings(proposals, names)
+    proposed = [one for own, answer in proposals.items() for one in proposers[own].proposed(answer)]
     for own, answer in proposals.items():
-        panel.publish(f"{handle[own]}.md", page(own, proposed))
+        panel.publish(f"{handle[own]}.md", _page(own, proposed))
         if answer.reply.thin:
             thin = "The proposer for {option} repeated itself, and gave fewer than three findings."
             panel.warn("few-findings", speaker(brief.language)(thin).format(option=own))
@@ -56,50 +52,60 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     # there is nothing to discuss.
     findings = tally.merge(proposed, (), proposals)
     stopped_early = tally.all_shared(findings, proposals)
-    if len({a.reply.choice for a in proposals.values()}) == 1:
+    first_choices = {own: _choice(answer.reply) for own, answer in proposals.items()}
+    if len({choice.option for choice in first_choices.values()}) == 1:
         findings, stopped_early = tally.unreviewed(findings), True
 
     # Otherwise one round, again blind: each accepts or disputes the others' findings.
     reviews: dict[str, Answer[Review]] = {}
     if not stopped_early:
         reviewers = [
-            Reviewer(
-                name=f"review-{handle[own]}",
-                context=context,
-                options=order(own),
-                own=own,
-                domain=domain,
-                language=brief.language,
-                findings=findings,
-            )
+            Reviewer(**vars(proposers[own]) | {"name": f"review-{handle[own]}"}, findings=findings)
             for own in proposals
         ]
         answers = await panel.blind(reviewers)
         reviews = {o: r for o, r in zip(proposals, answers, strict=True) if isinstance(r, Answer)}
         if not reviews:
             raise panel.give_up(answers)
-        findings = tally.merge(proposed, file_stances(reviews), proposals)
+        stances = [
+            answer.filed(Stance, said, by=own, finding=key)
+            for own, answer in reviews.items()
+            for key, said in answer.reply.stances.items()
+        ]
+        findings = tally.merge(proposed, stances, proposals)
 
     # Code gives the verdict.
-    choices = file_choices(proposals) | file_choices(reviews)
+    choices = first_choices | {own: _choice(answer.reply) for own, answer in reviews.items()}
     outcome, winner = tally.verdict(findings, {o: c.option for o, c in choices.items()}, names)
-    if winner:
+    if outcome in ("consensus", "none-works"):
         alike = "The proposers are samples of one model, so they can all be wrong the same way."
         panel.warn("one-model", speaker(brief.language)(alike))
 
     detail = ConsultDetail(
         domain=domain,
         findings=findings,
-        first_choices=file_choices(proposals),
+        first_choices=first_choices,
         choices=choices,
         held=tally.held(findings),
         stopped_early=stopped_early,
         undefended=tuple(name for name in names if name not in proposals),
         silent=() if stopped_early else tuple(own for own in proposals if own not in reviews),
     )
+    footings = [(reviews.get(own) or proposals[own]).reply.footing for own in proposals]
     if not winner:
-        return Verdict(outcome, None, detail)
+        turns_on = next((footing.turns_on for footing in footings if footing.turns_on), "")
+        return Verdict(outcome, None, detail, VerdictBasis(turns_on=turns_on))
     standing = (f for f in findings if f.favours == winner and f.status in ("agreed", "unreviewed"))
     checks = [check for finding in standing for check in finding.checks]
-    footings = [(reviews.get(own) or proposals[own]).reply.footing for own in proposals]
     return Verdict(outcome, winner, detail, verdict_basis([Support(f, checks) for f in footings]))
+
+
+def _choice(reply: Proposal | Review) -> Choice:
+    return Choice(option=None if reply.none_works else reply.option, reason=reply.reason)
+
+
+def _page(option: str, proposed: list[Proposed]) -> str:
+    """Programs read these files, so the heading is the same in every language."""
+    own = (one for one in proposed if one.by == option)
+    lines = (f"- {escape(one.area)}: {escape(one.claim, keep_code=True)}\n" for one in own)
+    return f"# {escape(option)}\n\n## Findings\n\n{''.join(dict.fromkeys(lines))}"

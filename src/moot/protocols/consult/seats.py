@@ -1,18 +1,22 @@
 """The proposer, before and in the round: what it may see, and what it replies."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from moot.brief import Language, Option
-from moot.panel.reply import Each, Full, Items, OneOf, Proof, Reply, Words
-from moot.panel.seat import FOR_RULING, InformedSeat
+from moot.panel.reply import Each, Full, Items, OneOf, Proof, Reply, Words, asked_as
+from moot.panel.seat import FOR_RULING, Answer, InformedSeat, R
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.consult.tally import finding_id
-from moot.protocols.consult.types import Domain, Finding
+from moot.protocols.consult.types import Domain, Finding, Proposed, StanceReply
+from moot.text import one_line
 
 LEAST_FINDINGS = 3
 NEITHER = "Neither"
+
+Reason = Annotated[str, Words(35), asked_as("reason_for_choice")]
+Chosen = Annotated[str, OneOf("options"), asked_as("choice")]
 
 
 class FindingReply(Reply):
@@ -24,8 +28,9 @@ class FindingReply(Reply):
 
 class Proposal(Reply):
     findings: Annotated[tuple[FindingReply, ...], Items(LEAST_FINDINGS, 6)]
-    reason_for_choice: Annotated[str, Words(35)]
-    choice: Annotated[str, OneOf("options")]
+    reason: Reason
+    option: Chosen
+    none_works: Annotated[bool, Full()] = False
     footing: AskedBasis = StatedBasis()
 
     @property
@@ -35,14 +40,17 @@ class Proposal(Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proposer(InformedSeat[Proposal]):
-    template = "proposer.md.j2"
-    reply_type = Proposal
-
+class _Expert(InformedSeat[R]):
     options: tuple[Option, ...]
     own: str
     domain: Domain
     language: Language
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposer(_Expert[Proposal]):
+    template = "proposer.md.j2"
+    reply_type = Proposal
 
     def names(self) -> Mapping[str, Sequence[str]]:
         options = [option.name for option in self.options]
@@ -52,31 +60,33 @@ class Proposer(InformedSeat[Proposal]):
         if reply.thin:
             yield f"findings: repeats itself, and needs {LEAST_FINDINGS} different findings"
 
-
-class StanceReply(Reply):
-    reason: Annotated[str, Words(30), Full()] = ""
-    accept: bool
+    def proposed(self, answer: Answer[Proposal]) -> Iterator[Proposed]:
+        for found in answer.reply.findings:
+            yield Proposed(
+                by=self.own,
+                area=one_line(found.area),
+                claim=one_line(found.claim),
+                favours=found.favours if found.favours in self.names()["options"] else None,
+                checks=answer.checked(found.evidence),
+            )
 
 
 class Review(Reply):
     stances: Annotated[dict[str, StanceReply], Each("findings")] = {}
-    reason_for_choice: Annotated[str, Words(35)]
-    choice: Annotated[str, OneOf("options")]
+    reason: Reason
+    option: Chosen
+    none_works: Annotated[bool, Full()] = False
     footing: AskedBasis = StatedBasis()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reviewer(InformedSeat[Review]):
+class Reviewer(_Expert[Review]):
     """A proposer in the round. It sees the others' findings, and never what they would choose."""
 
     template = "review.md.j2"
     reply_type = Review
     dossier_tokens = FOR_RULING
 
-    options: tuple[Option, ...]
-    own: str
-    domain: Domain
-    language: Language
     findings: tuple[Finding, ...]
 
     def names(self) -> Mapping[str, Sequence[str]]:

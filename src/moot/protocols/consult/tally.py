@@ -78,12 +78,15 @@ def held(findings: Iterable[Finding]) -> dict[str, tuple[str, ...]]:
 
 
 def verdict(
-    findings: Sequence[Finding], choices: Mapping[str, str], options: Collection[str]
+    findings: Sequence[Finding], choices: Mapping[str, str | None], options: Collection[str]
 ) -> tuple[Outcome, str | None]:
-    """`choices` is by proposer. Consensus takes every option's proposer, so none may be missing."""
+    """`choices` is by proposer, and None where it finds that no option works.
+
+    Agreement takes every option's proposer, so none may be missing.
+    """
     if not findings:
         raise ValueError("there is no verdict without findings")
     chosen = set(choices.values())
     if len(chosen) == 1 and set(choices) == set(options):
-        return "consensus", chosen.pop()
-    return "hybrid" if len(held(findings)) > 1 else "divergence", None
+        return "none-works" if None in chosen else "consensus", chosen.pop()
+    return "hybrid" if len(held(findings)) > 1 and None not in chosen else "divergence", None

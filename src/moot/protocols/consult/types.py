@@ -1,15 +1,16 @@
 """What a consultation is told, and what it finds."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import field_validator
 
 from moot.brief import Frozen
 from moot.evidence.checks import CheckedEvidence
+from moot.panel.reply import Full, Reply, Words, asked_as
 from moot.text import fold
 
 Domain = Literal["tech", "general"]
-Outcome = Literal["consensus", "hybrid", "divergence"]
+Outcome = Literal["consensus", "none-works", "hybrid", "divergence"]
 Status = Literal["agreed", "unreviewed", "disputed", "rejected"]
 
 
@@ -35,13 +36,16 @@ class Proposed(Frozen):
     checks: tuple[CheckedEvidence, ...] = ()
 
 
-class Stance(Frozen):
+class StanceReply(Reply):
+    reason: Annotated[str, Words(30), Full()] = ""
+    accepts: Annotated[bool, asked_as("accept")]
+
+
+class Stance(StanceReply):
     """A proposer's answer to the finding with this ID."""
 
     by: str
     finding: str
-    accepts: bool
-    reason: str = ""
 
 
 class Finding(Frozen):
@@ -58,7 +62,9 @@ class Finding(Frozen):
 
 
 class Choice(Frozen):
-    option: str
+    """`option` is None where the proposer finds that no option works."""
+
+    option: str | None
     reason: str
 
 

@@ -9,10 +9,9 @@ from moot.panel.seat import Answer
 from moot.protocols.basis import Support, verdict_basis
 from moot.protocols.council import tally
 from moot.protocols.council.context import context_of
-from moot.protocols.council.replies import as_heard, file_opinions, file_synthesis
 from moot.protocols.council.roles import Role, cast, kind_of
-from moot.protocols.council.seats import Advisor, Synthesist
-from moot.protocols.council.types import CouncilDetail, CouncilTerms
+from moot.protocols.council.seats import Advisor, Heard, Synthesist
+from moot.protocols.council.types import CouncilDetail, CouncilTerms, Opinion
 from moot.protocols.procedure import Verdict
 
 
@@ -59,7 +58,10 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         for (seat, role), order in zip(seated.items(), tally.orders(brief.names), strict=False)
     ]
     replies = await panel.blind(advisors)
-    opinions = file_opinions(advisors, replies)
+    opinions: tuple[Opinion, ...] = ()
+    for advisor, answer in zip(advisors, replies, strict=True):
+        if isinstance(answer, Answer):
+            opinions += (advisor.opinion(answer, opinions),)
     if len(opinions) * 2 <= len(advisors):
         raise panel.give_up(replies)
 
@@ -74,10 +76,10 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         name="synthesis",
         bench=0,
         question=brief.question,
-        opinions=tuple(map(as_heard, opinions)),
+        opinions=tuple(map(Heard.of, opinions)),
         language=brief.language,
     )
-    synthesis = file_synthesis(await panel.ask(synthesist))
+    synthesis = await panel.ask(synthesist)
 
     detail = CouncilDetail(
         kind=kind,
@@ -87,7 +89,7 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         failed=tuple(role.name for role in roles if all(o.role != role for o in opinions)),
         backing=tally.backing(opinions),
         new_options=tally.new_options(opinions),
-        synthesis=synthesis,
+        synthesis=synthesis.reply if isinstance(synthesis, Answer) else None,
     )
     # The user decides, so there is never a winner.
     if outcome != "converged":

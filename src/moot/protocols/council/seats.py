@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 from moot.brief import Frozen, Language, Option
-from moot.panel.reply import Full, OneOf, Proof, Reply, Words
-from moot.panel.seat import InformedSeat, Seat
+from moot.evidence.checks import failed
+from moot.panel.reply import Full, OneOf, Proof, Reply, Words, asked_as
+from moot.panel.seat import Answer, InformedSeat, Seat
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.council.roles import Role
-from moot.protocols.council.types import Stance
+from moot.protocols.council.types import Opinion, Stance, Synthesis
+from moot.text import fold, one_line
 
 _NEXT_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]\s+(?=[A-Z¿¡])")
 
@@ -39,8 +41,8 @@ class Advice(Reply):
     argument: Annotated[str, Words(150, small=36)]
     evidence: Proof = ()
     position: Recommend | Offer | RejectFrame | AskForContext
-    main_reason: Annotated[str, Words(25, small=18)]
-    best_argument_against: Annotated[str, Words(30, small=18)]
+    reason: Annotated[str, Words(25, small=18), asked_as("main_reason")]
+    against: Annotated[str, Words(30, small=18), asked_as("best_argument_against")]
     reconsider_if: Annotated[str, Words(25), Full()] = ""
     footing: AskedBasis = StatedBasis()
 
@@ -63,9 +65,29 @@ class Advisor(InformedSeat[Advice]):
     def names(self) -> Mapping[str, Sequence[str]]:
         return {"options": [option.name for option in self.options]}
 
+    def opinion(self, answer: Answer[Advice], earlier: Sequence[Opinion]) -> Opinion:
+        order, said = self.names()["options"], answer.reply.position
+        choice, instead = None, ""
+        if isinstance(said, Recommend):
+            stance, choice = "recommends", said.recommend
+        elif isinstance(said, Offer):
+            # An "other" option may be one on the table, or the one that another advisor offered.
+            known = {fold(name): name for name in (*(o.choice for o in earlier), *order) if name}
+            choice = known.get(fold(said.new_option), one_line(said.new_option))
+            stance, instead = (
+                ("recommends", "") if choice in order else ("offers", said.description)
+            )
+        elif isinstance(said, RejectFrame):
+            stance, instead = "rejects-frame", said.better_question
+        else:
+            stance, instead = "needs-context", said.missing_context
+        seat = {"role": self.role, "model": answer.model, "order": order}
+        return answer.filed(
+            Opinion, answer.reply, **seat, stance=stance, choice=choice, instead=instead
+        )
 
-@dataclass(frozen=True, kw_only=True)
-class Heard:
+
+class Heard(Frozen):
     """An opinion without its checks, which hold the repository's text, or the order of options."""
 
     role: Role
@@ -77,30 +99,23 @@ class Heard:
     against: str
     evidence_failed: bool
 
-
-class SynthesisReply(Reply):
-    """The limits add up to under 250 words."""
-
-    what_all_missed: Annotated[str, Words(55, small=24)]
-    why_the_choice_is_real_or_false: Annotated[str, Words(35)]
-    false_choice: bool
-    trade_off: Annotated[str, Words(45, may_be_empty=True), Full()] = ""
-    main_reason: Annotated[str, Words(30)]
-    advice: Annotated[str, Words(50, small=24)]
-    departs_from_all_advisors: bool
+    @classmethod
+    def of(cls, opinion: Opinion) -> Self:
+        words = opinion.model_dump(include=set(cls.model_fields))
+        return cls(**words, evidence_failed=failed(opinion.checks))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Synthesist(Seat[SynthesisReply]):
+class Synthesist(Seat[Synthesis]):
     """It has no dossier, options or tools, so it cannot become a fourth advisor."""
 
     template = "synthesis.md.j2"
-    reply_type = SynthesisReply
+    reply_type = Synthesis
 
     question: str
     opinions: tuple[Heard, ...]
     language: Language
 
-    def faults(self, reply: SynthesisReply) -> Iterable[str]:
+    def faults(self, reply: Synthesis) -> Iterable[str]:
         if (sentences := len(_NEXT_SENTENCE.split(reply.advice))) > 2:
             yield f"advice: has {sentences} sentences, and the limit is 2"

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from moot.brief import Frozen, Option
 from moot.evidence.checks import CheckedEvidence
+from moot.panel.reply import Full, Reply, Words, asked_as
 from moot.protocols.council.roles import KINDS, SEATS, Role, read_role, same
 from moot.text import did_you_mean, fold, listing, one_line
 
@@ -111,14 +112,16 @@ class Opinion(Frozen):
     reconsider_if: str = ""
 
 
-class Synthesis(Frozen):
-    all_missed: str
+class Synthesis(Reply):
+    """The limits add up to under 250 words."""
+
+    all_missed: Annotated[str, Words(55, small=24), asked_as("what_all_missed")]
+    on_the_choice: Annotated[str, Words(35), asked_as("why_the_choice_is_real_or_false")]
     false_choice: bool
-    on_the_choice: str
-    advice: str
-    reason: str
-    departs: bool
-    trade_off: str = ""
+    trade_off: Annotated[str, Words(45, may_be_empty=True), Full()] = ""
+    reason: Annotated[str, Words(30), asked_as("main_reason")]
+    advice: Annotated[str, Words(50, small=24)]
+    departs: Annotated[bool, asked_as("departs_from_all_advisors")]
 
 
 class CouncilDetail(Frozen):

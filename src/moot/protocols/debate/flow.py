@@ -38,8 +38,8 @@ async def run(brief: Brief[DebateTerms], panel: Panel) -> Verdict[DebateDetail]:
     detail = DebateDetail(bouts=tuple(bouts), closing=closing, plan_file=plan)
     panel.publish("decision.md", papers.decision(brief.terms.slug, outcome, detail))
     winner = closing.chosen if closing and not closing.hybrid else None
-    firm = verdict_basis(tally.supports(bouts)) if closing else VerdictBasis()
-    return Verdict(outcome, winner, detail, firm)
+    basis = verdict_basis(tally.supports(bouts)) if closing else VerdictBasis()
+    return Verdict(outcome, winner, detail, basis)
 
 
 async def _bout(

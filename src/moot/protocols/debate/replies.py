@@ -4,12 +4,13 @@ from typing import cast
 
 from moot.panel.seat import Answer
 from moot.protocols.debate import tally
-from moot.protocols.debate.seats import Advocate, ClosingReply, RulingReply, TurnReply
+from moot.protocols.debate.seats import Advocate, RulingReply, TurnReply
 from moot.protocols.debate.types import (
     Amendment,
     Argument,
     Bout,
     Closing,
+    ClosingReply,
     Hybrid,
     Kind,
     Ruling,
@@ -24,14 +25,10 @@ def file_turn(seat: Advocate, answer: Answer[TurnReply]) -> Turn:
     hybrid = offered.get(accepted)
     if new := reply.new_hybrid:
         kind, name = "propose", one_line(new.name)
-        hybrid = Hybrid(
-            id=f"hybrid-{len(offered) + 1}", name=name, description=new.description, turn=number
-        )
+        hybrid = answer.filed(Hybrid, new, id=f"hybrid-{len(offered) + 1}", name=name, turn=number)
     arguments = (
-        Argument(
-            id=f"T{number}.{n}", turn=number, text=a.argument, checks=answer.checked(a.evidence)
-        )
-        for n, a in enumerate(reply.arguments, 1)
+        answer.filed(Argument, said, id=f"T{number}.{n}", turn=number)
+        for n, said in enumerate(reply.arguments, 1)
     )
     return Turn(
         number=number,
@@ -60,32 +57,21 @@ def file_ruling(bout: Bout, answer: Answer[RulingReply]) -> tuple[Ruling, Closin
     reply = answer.reply
     # A small model may name one argument twice, and then nothing was rejected.
     others = {a.id: a for t in bout.turns for a in t.arguments if a.id != reply.decisive_argument}
-    facts = (
-        Argument(id=f"F{n}", turn=0, text=fact.fact, checks=answer.checked(fact.evidence))
-        for n, fact in enumerate(reply.facts_checked, 1)
-    )
-    ruling = Ruling(
-        model=answer.model,
-        reason=reply.deciding_reason,
-        rejected=others.get(reply.best_rejected_argument),
-        why_rejected=reply.why_rejected,
-        facts=tuple(facts),
-    )
+    numbered = enumerate(reply.facts_checked, 1)
+    facts = [answer.filed(Argument, fact, id=f"F{n}", turn=0) for n, fact in numbered]
+    rejected = others.get(reply.best_rejected_argument)
+    ruling = answer.filed(Ruling, reply, model=answer.model, rejected=rejected, facts=facts)
     chosen = tally.hybrids(bout.turns).get(reply.decision) or reply.decision
     decisive = tally.sound(bout.turns).get(reply.decisive_argument)
     return ruling, _closing(chosen, decisive, reply.closing)
 
 
 def _closing(chosen: str | Hybrid, decisive: Argument | None, said: ClosingReply) -> Closing:
-    rows = dict.fromkeys(amendment.row for amendment in said.plan_rows)
-    notes = {row: " ".join(a.note for a in said.plan_rows if a.row == row) for row in rows}
+    rows = dict.fromkeys(amendment.row for amendment in said.amendments)
+    notes = {row: " ".join(a.note for a in said.amendments if a.row == row) for row in rows}
     return Closing(
         chosen=chosen if isinstance(chosen, str) else chosen.name,
         hybrid=None if isinstance(chosen, str) else chosen,
         decisive=decisive,
-        dissent=said.dissent,
-        amendments=tuple(Amendment(row=row, note=note) for row, note in notes.items()),
-        design_rule=said.design_rule,
-        follow_up=said.follow_up,
-        footing=said.footing,
+        **dict(said) | {"amendments": [Amendment(row=row, note=notes[row]) for row in rows]},
     )

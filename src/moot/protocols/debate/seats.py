@@ -5,38 +5,16 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from moot.brief import Option
-from moot.panel.reply import Ask, Full, Items, OneOf, Proof, Reply, Words
+from moot.panel.reply import Ask, Full, Items, OneOf, Proof, Reply, Words, asked_as
 from moot.panel.seat import FOR_RESEARCH, FOR_RULING, InformedSeat, R
-from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.debate import tally
-from moot.protocols.debate.types import WORDS_A_TURN, Side, Turn
+from moot.protocols.debate.types import WORDS_A_TURN, ClosingReply, HybridReply, Side, Turn
 from moot.text import fold
 
 
 class ArgumentReply(Reply):
-    argument: Annotated[str, Words(150, small=24)]
+    text: Annotated[str, Words(150, small=24), asked_as("argument")]
     evidence: Proof = ()
-
-
-class HybridReply(Reply):
-    name: Annotated[str, Words(8)]
-    description: Annotated[str, Words(80)]
-
-
-class AmendmentReply(Reply):
-    row: Annotated[str, OneOf("rows")]
-    note: Annotated[str, Words(40)]
-
-
-class ClosingReply(Reply):
-    dissent: Annotated[str, Words(70, may_be_empty=True)] = ""
-    plan_rows: Annotated[tuple[AmendmentReply, ...], Items(0, 8)] = ()
-    design_rule: Annotated[str, Words(50, may_be_empty=True)] = ""
-    follow_up: Annotated[tuple[Annotated[str, Words(40)], ...], Items(0, 3)] = ()
-    footing: AskedBasis = StatedBasis()
-
-    def texts(self) -> list[str]:
-        return [self.dissent, self.design_rule, *self.follow_up, *(r.note for r in self.plan_rows)]
 
 
 class TurnReply(Reply):
@@ -55,7 +33,7 @@ class TurnReply(Reply):
 
     def texts(self) -> Iterator[str]:
         yield self.opponents_best_case
-        yield from (argument.argument for argument in self.arguments)
+        yield from (argument.text for argument in self.arguments)
         yield from (self.new_hybrid.name, self.new_hybrid.description) if self.new_hybrid else ()
         yield from self.closing.texts() if self.closing and self.closes else ()
 
@@ -108,13 +86,13 @@ class Advocate(_Debating[TurnReply]):
 
 
 class FactReply(Reply):
-    fact: Annotated[str, Words(50)]
+    text: Annotated[str, Words(50), asked_as("fact")]
     evidence: Proof = ()
 
 
 class RulingReply(Reply):
     facts_checked: Annotated[tuple[FactReply, ...], Items(0, 5, small_least=1)] = ()
-    deciding_reason: Annotated[str, Words(80, small=26)]
+    reason: Annotated[str, Words(80, small=26), asked_as("deciding_reason")]
     decision: Annotated[str, OneOf("choices")]
     decisive_argument: Annotated[str, OneOf("sound")] = ""
     best_rejected_argument: Annotated[str, OneOf("arguments")] = ""

@@ -1,13 +1,14 @@
 """What a debate is told, and what it comes to."""
 
 import posixpath
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
 from moot.brief import Frozen
 from moot.evidence.checks import CheckedEvidence
-from moot.protocols.basis import StatedBasis
+from moot.panel.reply import Items, OneOf, Reply, Words, asked_as
+from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.repo.globs import matcher
 from moot.repo.paths import leaves_root
 
@@ -67,10 +68,13 @@ class Argument(Frozen):
     checks: tuple[CheckedEvidence, ...] = ()
 
 
-class Hybrid(Frozen):
+class HybridReply(Reply):
+    name: Annotated[str, Words(8)]
+    description: Annotated[str, Words(80)]
+
+
+class Hybrid(HybridReply):
     id: str
-    name: str
-    description: str
     turn: int
 
 
@@ -86,28 +90,36 @@ class Turn(Frozen):
     hybrid: Hybrid | None = None
 
 
-class Amendment(Frozen):
+class Amendment(Reply):
     """`row` is the ID of a row that the plan had when the debate began."""
 
-    row: str
-    note: str
+    row: Annotated[str, OneOf("rows")]
+    note: Annotated[str, Words(40)]
 
 
-class Closing(Frozen):
-    """What a concession, an accepted hybrid or a ruling settles, and what is to be landed.
+class ClosingReply(Reply):
+    """What is to be landed. `follow_up` is work that the dissent calls for."""
+
+    dissent: Annotated[str, Words(70, may_be_empty=True)] = ""
+    amendments: Annotated[tuple[Amendment, ...], Items(0, 8), asked_as("plan_rows")] = ()
+    design_rule: Annotated[str, Words(50, may_be_empty=True)] = ""
+    follow_up: Annotated[tuple[Annotated[str, Words(40)], ...], Items(0, 3)] = ()
+    footing: AskedBasis = StatedBasis()
+
+    def texts(self) -> list[str]:
+        return [self.dissent, self.design_rule, *self.follow_up, *(a.note for a in self.amendments)]
+
+
+class Closing(ClosingReply):
+    """What a concession, an accepted hybrid or a ruling settles.
 
     `chosen` is an option's name, or the name of `hybrid`. `decisive` is None if no argument with
-    sound evidence was named. `follow_up` is work that the dissent calls for.
+    sound evidence was named.
     """
 
     chosen: str
     hybrid: Hybrid | None = None
     decisive: Argument | None = None
-    dissent: str = ""
-    amendments: tuple[Amendment, ...] = ()
-    design_rule: str = ""
-    follow_up: tuple[str, ...] = ()
-    footing: StatedBasis = StatedBasis()
 
 
 class Ruling(Frozen):
