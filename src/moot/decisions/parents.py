@@ -1,7 +1,7 @@
 """What a follow-up takes from the record or the run that it reopens."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from moot.brief import Brief, Notice, Option
 from moot.decisions.accept import root_of
+from moot.decisions.candidates import found_again
 from moot.decisions.landing import cited
 from moot.decisions.recording import REVIEW_ITEM, Rerun, considered, settled
 from moot.dossier import pins
@@ -24,7 +25,7 @@ from moot.records.stamp import Stamp, read_stamp
 from moot.redact.secrets import mask
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import EXHIBIT, Exhibit
-from moot.run import archive
+from moot.run import archive, upgrade
 from moot.run.prepare import Setup
 from moot.run.store import Run, find
 from moot.settings import validated
@@ -55,14 +56,21 @@ class Parent:
     review_item: str | None = None
 
 
-def of_record(root: Path, path: str) -> Parent:
+def of_record(root: Path, path: str, drop: Sequence[str], *, has_check: bool) -> Parent:
     """Anyone can write a record, so it never says where code is sent, or that any is run."""
     stamp = _stamp(root, path)
-    rerun = validated(Rerun, stamp.rerun, f"The moot comment of {path}")
+    rerun = validated(Rerun, upgrade.rerun(stamp.rerun), f"The moot comment of {path}")
     terms = procedure(stamp.protocol).terms
     kind: type[Brief[Any]] = Brief[terms]  # type: ignore[valid-type]
     brief = validated(kind, rerun.brief, f"The brief in {path}")
     brief, notices = _still_there(brief, rerun.plan, root)
+    setup = Setup(repo=root, seed=stamp.seed)
+    if rerun.candidates:
+        brief = brief.without([name for name in rerun.candidates if name in brief.names])
+        if own := _own_run(root, stamp):
+            setup = of_run(own, root).setup
+        else:
+            setup |= cast(Setup, found_again(root, rerun, drop, has_check=has_check))
     kept = _exhibits(root, path, stamp) if rerun.exhibits else ()
     then = rerun.model_dump(include={"outcome", "winner", "models", "positions"})
     return Parent(
@@ -70,7 +78,7 @@ def of_record(root: Path, path: str) -> Parent:
         brief=brief,
         earlier=Earlier(record=path, run=stamp.run, chosen=stamp.chosen, **then),
         leaning=stamp.chosen,
-        setup=Setup(repo=root, seed=stamp.seed),
+        setup=setup,
         exhibits=(*kept, *_unamended(root, rerun)),
         lost=tuple(name for name in rerun.exhibits if all(e.path != name for e in kept)),
         exclude=rerun.exclude,
@@ -140,6 +148,15 @@ def _stamp(root: Path, path: str) -> Stamp:
     if parse_record(text, path).status == "superseded":
         raise InputError(f"{path} is superseded. Reopen the record that replaced it.")
     return stamp
+
+
+def _own_run(root: Path, stamp: Stamp) -> Run | None:
+    """The run behind a record, if the user made it in this very checkout."""
+    with suppress(MootError):
+        run = find(stamp.run) if stamp.run.isalnum() else None
+        if run and run.folder and (run.header.id, run.header.root) == (stamp.run, str(root)):
+            return run
+    return None
 
 
 def _still_there(

@@ -14,6 +14,7 @@ from moot.protocols.debate.types import DebateDetail, Hybrid
 from moot.records.choice import chosen_option
 from moot.records.decision import Decision
 from moot.records.title import title_for
+from moot.redact.secrets import mask
 from moot.result import AnyResult
 from moot.run.store import Run
 from moot.text import did_you_mean, fold, listing, one_line
@@ -49,6 +50,8 @@ class Rerun(Frozen):
     brief: dict[str, Any]
     exclude: tuple[str, ...] = ()
     exhibits: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
     papers: str | None = None
     plan: str | None = None
     review_item: str | None = None
@@ -287,6 +290,8 @@ def _rerun(run: Run, result: AnyResult, account: Account) -> Rerun:
         brief=result.brief.model_dump(mode="json"),
         exclude=run.header.exclude,
         exhibits=tuple(exhibit.path for exhibit in run.header.exhibits),
+        candidates=tuple(run.sealed.rivals.values()),
+        checks=tuple(mask(check.command) for check in result.checks if run.sealed.rivals),
         papers=result.folder,
         plan=result.detail.plan_file if isinstance(result.detail, DebateDetail) else None,
         review_item=run.journal.get(REVIEW_ITEM),

@@ -56,7 +56,7 @@ async def reopen(
 
 def followed_up(wanted: str, added: UserInput, drop: Sequence[str], given: Setup) -> Run:
     """`added.feature` holds the new facts."""
-    parent = _parent(wanted, given.get("repo"))
+    parent = _parent(wanted, given, drop)
     brief, inherited, dropped = _without(parent, drop)
     new: dict[str, Any] = {key: value for key, value in given.items() if value not in (None, [])}
     merged = ({} if "model" in new else dict(parent.models)) | inherited | new | {"force": True}
@@ -89,8 +89,9 @@ def followed_up(wanted: str, added: UserInput, drop: Sequence[str], given: Setup
     return run
 
 
-def _parent(wanted: str, repo: str | Path | None) -> Parent:
+def _parent(wanted: str, given: Setup, drop: Sequence[str]) -> Parent:
     """A short number is a record's, though it could also start a run's ID."""
+    repo = given.get("repo")
     if wanted == "last" or wanted.endswith(".json"):
         return of_run(find(wanted, repo), repo)
     found = None
@@ -100,7 +101,8 @@ def _parent(wanted: str, repo: str | Path | None) -> Parent:
     if found:
         return of_run(found, repo)
     root = project_root(repo)
-    return of_record(root, resolve(root, wanted, on_disk(root, load_settings(root).records)))
+    path = resolve(root, wanted, on_disk(root, load_settings(root).records))
+    return of_record(root, path, drop, has_check=bool(given.get("checks")))
 
 
 def _without(parent: Parent, drop: Sequence[str]) -> tuple[Brief[Any], dict[str, Any], list[str]]:

@@ -26,6 +26,15 @@ def file(name: str, value: Json) -> Json:
     return _result(value) if name == "result" else value
 
 
+def rerun(value: Json) -> Json:
+    """From a record's comment, where only its description told that an option was code."""
+    if "candidates" not in value and isinstance(brief := value.get("brief"), dict):
+        options = [one for one in brief.get("options") or () if isinstance(one, dict)]
+        code = [one for one in options if "Seats knew it as patch-" in str(one.get("description"))]
+        value["candidates"] = [one.get("name") for one in code]
+    return value
+
+
 def _result(result: Json) -> Json:
     for seat in result["seats"]:
         seat.setdefault("by_host", seat["model"] == "relay")
