@@ -1,7 +1,9 @@
 """The advisors' roles, and which three suit a question."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 from moot.brief import Frozen
 from moot.text import did_you_mean, fold, listing, one_line, slug
@@ -17,97 +19,10 @@ class Role(Frozen):
     asks: str = ""
 
 
-_KNOWN = {
-    "scope-minimizer": (
-        "the least work that meets the need",
-        "What can be left out or put off? Who has asked for the rest?",
-    ),
-    "future-maintainer": (
-        "the person who inherits this in a year",
-        "What will surprise them? Which shortcut will they have to undo first?",
-    ),
-    "risk-auditor": (
-        "limiting the worst case",
-        "What can go wrong, who would notice, and can it be undone?",
-    ),
-    "simplicity-maximizer": (
-        "the fewest moving parts",
-        "Which concepts, layers and dependencies does this add? Which could go?",
-    ),
-    "extensibility-advocate": (
-        "room for the changes that are coming",
-        "What does the next planned change cost under each option? Which door closes?",
-    ),
-    "operational-realist": (
-        "running it in production",
-        "How is it deployed, watched and rolled back? What does the person on call see?",
-    ),
-    "shipping-pragmatist": (
-        "enough confidence to ship soon",
-        "Which check would change the decision to release? Which is ritual?",
-    ),
-    "regression-paranoid": (
-        "catching every break before users do",
-        "Which real bug would get past this? What has broken here before?",
-    ),
-    "cost-conscious": (
-        "what it costs to write, run and keep",
-        "What does it take in minutes of CI, in flaky failures and in upkeep, and for what?",
-    ),
-    "api-consumer": (
-        "the caller's ease",
-        "What does the common call look like? Which mistake does it invite?",
-    ),
-    "implementer": (
-        "an interface that is cheap to build and keep correct",
-        "What does it promise that the code will struggle to keep? Where are the edge cases?",
-    ),
-    "breaking-change-auditor": (
-        "not breaking callers, now or later",
-        "Who depends on today's behaviour? What could never be taken back once published?",
-    ),
-    "ship-velocity": (
-        "getting it to users soonest",
-        "What is the shortest path to something in use? What does each week of delay cost?",
-    ),
-    "production-safety": (
-        "no outage and no lost data",
-        "What happens under load, in a partial failure, and halfway through the rollout?",
-    ),
-    "long-term-maintainability": (
-        "the cost of change over years",
-        "What debt does this take on, and what will it be tangled with by then?",
-    ),
-    "user-experience": (
-        "what the end user sees and feels",
-        "What gets slower, harder or more confusing for them? What do they see when it fails?",
-    ),
-    "security-paranoid": (
-        "what an attacker could do with it",
-        "Which input is trusted, which boundary moves, and what is exposed by one mistake?",
-    ),
-}
-ROLES = {name: Role(name=name, priority=p, asks=asks) for name, (p, asks) in _KNOWN.items()}
-
-KINDS = {
-    "architecture": ("simplicity-maximizer", "extensibility-advocate", "operational-realist"),
-    "scope": ("scope-minimizer", "future-maintainer", "risk-auditor"),
-    "testing": ("shipping-pragmatist", "regression-paranoid", "cost-conscious"),
-    "api": ("api-consumer", "implementer", "breaking-change-auditor"),
-}
-
-_CUES = {
-    "architecture": r"architect\w+|arquitectura|(?:micro)?servi(?:ce|cio)s?|monolit\w+|databases?"
-    r"|schemas?|storage|queues?|caches?|modules?|layers?|infra\w*|deploy\w*|base de datos",
-    "scope": r"scope|mvp|v1|defer\w*|postpone\w*|later|follow-?up|(?:this|next|first) (?:release|pr"
-    r"|sprint|milestone|version)|cut|minimal|rewrite|refactor\w*|deadline|while we|alcance"
-    r"|posponer|aplazar|mas adelante",
-    "testing": r"tests?|testing|tested|coverage|mock\w*|stubs?|fixtures?|e2e|end-to-end|flaky"
-    r"|fuzz\w*|pytest|jest|qa|regressions?|pruebas?|cobertura",
-    "api": r"apis?|endpoints?|graphql|grpc|sdk|signatures?|callers?|deprecat\w+|breaking"
-    r"|backwards?[- ]compat\w+|versioning|pagination|paginate|public (?:interface|method|function)"
-    r"|keyword arguments?|return (?:type|value)|status codes?|payloads?|paginacion",
-}
+_KNOWN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+ROLES = {name: Role(name=name, **role) for name, role in _KNOWN["roles"].items()}
+KINDS = {name: tuple(kind["roles"]) for name, kind in _KNOWN["kinds"].items()}
+_CUES = {name: "|".join(kind["cues"]) for name, kind in _KNOWN["kinds"].items()}
 
 
 def kind_of(question: str, rest: str) -> str:
