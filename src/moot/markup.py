@@ -1,6 +1,9 @@
 """Puts untrusted text into Markdown so that it stays text, and stays readable as source."""
 
 import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from moot.text import one_line, printable
 
@@ -15,6 +18,48 @@ _ADDRESS = re.compile(
     r"(?<![\w.+-])((?:(?:https?|ftp)://|www\.|[\w.+-]{1,64}@(?=[\w-]+\.[a-z]))[^\s`<>|\\]*[\w/=#-])",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Writer:
+    """The Markdown of reports, records and a debate's papers.
+
+    `text`, `code`, `block` and `table` take untrusted text. The others take what those made.
+    """
+
+    bullet: str = "-"
+
+    def text(self, words: str) -> str:
+        return escape(words, keep_code=True)
+
+    def code(self, words: str) -> str:
+        return code_span(words)
+
+    def block(self, lines: str, language: str = "text") -> str:
+        return code_block(textwrap.dedent(lines), language)
+
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+        head, *body = (map(self.text, row) for row in (columns, *rows))
+        return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(columns), *body))
+
+    def heading(self, level: int, source: str) -> str:
+        return f"{'#' * level} {source}"
+
+    def item(self, first: str, *more: str) -> str:
+        return blocks(f"{self.bullet} {first}", *(textwrap.indent(part, "  ") for part in more))
+
+    def bullets(self, lines: Iterable[str], under: str = "") -> str:
+        """With no lines, nothing: not even the title that they go `under`."""
+        items = "\n".join(self.item(line) for line in lines if line)
+        return items and blocks(under, items)
+
+
+def blocks(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def document(*parts: str | None) -> str:
+    return blocks(*parts) + "\n"
 
 
 def escape(text: str, *, keep_code: bool = False) -> str:

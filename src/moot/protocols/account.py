@@ -258,12 +258,27 @@ def points(
     return [Section(title=title, block=block, summary=summary, leads=leads)] if made else []
 
 
+def diffs(title: str, made: Iterable[Diff]) -> Section:
+    """`title` holds no name, because a comment puts it in HTML."""
+    return Section(title=title, block=Diffs(diffs=tuple(made)), summary=False)
+
+
 def place_of(check: CheckedEvidence) -> str:
     """Where evidence is, for a reader. A script goes by the question that it answers."""
     if isinstance(script := check.evidence, Experiment):
         command = script.command.strip()
         return script.question or shortened(re.sub(r"(?s)\n.*", " …", command), 60)
     return "the brief" if check.path == BRIEF else check.place
+
+
+def citations(
+    checks: Sequence[CheckedEvidence], place: Callable[[CheckedEvidence], str]
+) -> list[str]:
+    """Such as `quote verified: a.py:1, b.py:2`, with each place once."""
+    places: dict[str, dict[str, None]] = {}
+    for check in checks:
+        places.setdefault(check.label, {})[place(check)] = None
+    return [f"{label}: {', '.join(at)}".rstrip() for label, at in places.items()]
 
 
 def unwatched(point: Point) -> Point:

@@ -19,27 +19,15 @@ _RST_CODE = re.compile(r"(?<!\S)(`[^`\s\\](?:[^`\\]*[^`\s\\])?`)(?=[\s.,;:!?)]|$
 
 
 @dataclass(frozen=True)
-class Markdown:
+class Markdown(markup.Writer):
     """`path` is the file being written, from which links start."""
 
     style: Style
     path: str
 
-    def text(self, words: str) -> str:
-        return markup.escape(words, keep_code=True)
-
     def literal(self, character: str) -> str:
         """One character, spelled so that no reader takes it for a separator."""
         return f"\\{character}" if character.isascii() else f"&#{ord(character)};"
-
-    def code(self, words: str) -> str:
-        return markup.code_span(words)
-
-    def block(self, lines: str) -> str:
-        return markup.code_block(textwrap.dedent(lines), "text")
-
-    def heading(self, level: int, source: str) -> str:
-        return f"{'#' * level} {source}"
 
     def link(self, link: Link) -> str:
         label = re.sub(r"^(\d+)\\\.", r"\1.", self.text(link.label))
@@ -47,9 +35,6 @@ class Markdown:
 
     def target(self, link: Link) -> str:
         return posixpath.relpath(f"/{link.path}", posixpath.dirname(f"/{self.path}"))
-
-    def item(self, first: str, *more: str) -> str:
-        return "\n\n".join([f"{self.style.bullet} {first}", *(_indent(part) for part in more)])
 
 
 class Rst(Markdown):
@@ -67,8 +52,9 @@ class Rst(Markdown):
         line = one_line(words)
         return self.text(line) if "`" in line or not line else f"``{line}``"
 
-    def block(self, lines: str) -> str:
-        return f"::\n\n{_indent(textwrap.dedent(printable(lines)).strip(chr(10)))}"
+    def block(self, lines: str, language: str = "") -> str:
+        # `textwrap.indent` splits where docutils does, which is at more than `\n`.
+        return "::\n\n" + textwrap.indent(textwrap.dedent(printable(lines)).strip("\n"), "  ")
 
     def heading(self, level: int, source: str) -> str:
         from docutils.utils import column_width
@@ -84,13 +70,8 @@ class Rst(Markdown):
         return f"`{words} <{re.sub('_$', '%5F', quote(self.target(link)))}>`__"
 
 
-def _indent(block: str) -> str:
-    # `textwrap.indent` splits where docutils does, which is at more than `\n`.
-    return textwrap.indent(block, "  ")
-
-
 def dialect(style: Style, path: str) -> Markdown:
-    return Rst(style, path) if path.lower().endswith(".rst") else Markdown(style, path)
+    return (Rst if path.lower().endswith(".rst") else Markdown)(style, path, bullet=style.bullet)
 
 
 def yaml_value(text: str) -> str:

@@ -2,12 +2,13 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from moot.brief import Option
 from moot.dossier.types import BRIEF
 from moot.evidence.checks import CheckedEvidence
-from moot.protocols.account import Point
+from moot.markup import document
+from moot.protocols.account import Point, citations
 from moot.records.decision import Decision, Link
 from moot.records.dialect import Markdown, dialect, yaml_value
 from moot.records.names import bundle_path
@@ -45,15 +46,15 @@ def render(
     quoted: list[str] = []
     parts += [
         *_section(out, "context", *_prose(decision.context, out), out.text(decision.question)),
-        *_section(out, "drivers", _bullets(out, map(out.text, decision.constraints))),
-        *_section(out, "options", _bullets(out, (_option(o, out) for o in decision.options))),
+        *_section(out, "drivers", out.bullets(map(out.text, decision.constraints))),
+        *_section(out, "options", out.bullets(_option(o, out) for o in decision.options)),
         *_section(out, "outcome", *_outcome(decision, out, quoted)),
         *_section(out, "consequences", *_consequences(decision, out, quoted)),
         *_section(
             out, "links", _about(decision, out, "" if beside_status else supersedes, depends)
         ),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return document(*parts)
 
 
 def _front_matter(decision: Decision, style: Style, number: int) -> str:
@@ -87,16 +88,12 @@ def _section(out: Markdown, role: Role, *blocks: str) -> list[str]:
     return [out.heading(out.style.level + (not usual), title), *blocks]
 
 
-def _bullets(out: Markdown, lines: Iterable[str]) -> str:
-    return "\n".join(out.item(line) for line in lines if line)
-
-
 def _prose(text: str, out: Markdown) -> Iterator[str]:
     """Paragraphs and simple lists keep their shape. Nothing else is markup."""
     for paragraph in re.split(r"\n\s*\n", text):
         lead, *items = re.split(r"(?m)^[ \t]*[*+-] ", paragraph)
         yield out.text(lead)
-        yield _bullets(out, map(out.text, items))
+        yield out.bullets(map(out.text, items))
 
 
 def _option(option: Option, out: Markdown) -> str:
@@ -131,7 +128,7 @@ def _consequences(decision: Decision, out: Markdown, quoted: list[str]) -> Itera
     for lead, block in (
         ("What speaks against this choice:", _points([*main, *decision.against[1:]], out, quoted)),
         ("Dissent:", _points(decision.dissent, out, quoted)),
-        ("Reopen this decision if:", _bullets(out, map(out.text, decision.reopen_if))),
+        ("Reopen this decision if:", out.bullets(map(out.text, decision.reopen_if))),
     ):
         if block:
             yield from (lead, block)
@@ -162,14 +159,13 @@ def _evidence(checks: Sequence[CheckedEvidence], out: Markdown, quoted: list[str
     quotes = (c for c in checks if c.status == "verified" and c.path != BRIEF and one_line(c.text))
     first = next(quotes, None)
     shown = None if first and any(one_line(first.text) in text for text in quoted) else first
-    places: dict[str, list[str]] = {}
-    for check in checks:
-        place = "the brief" if check.path == BRIEF else out.code(check.place)
+
+    def place(check: CheckedEvidence) -> str:
         below = " (below)" if shown and check.place == shown.place and len(checks) > 1 else ""
-        places.setdefault(check.label.capitalize(), []).append(place + below)
-    if places:
-        said = (f"{label}: {', '.join(dict.fromkeys(at))}".rstrip() for label, at in places.items())
-        yield ". ".join(said)
+        return ("the brief" if check.path == BRIEF else out.code(check.place)) + below
+
+    if checks:
+        yield ". ".join(said[0].upper() + said[1:] for said in citations(checks, place))
     for check in (check for check in checks if check.status == "verified" and check.measured):
         trees = [tree.tree for tree in check.measured]
         results = (f"{tree}, " * bool(trees[1:]) + check.result_on(tree) for tree in trees)
@@ -202,8 +198,7 @@ def _about(decision: Decision, out: Markdown, *related: str) -> str:
         links.append(Link(label="The whole run, for moot show", path=bundle_path(out.path)))
     style = out.style
     has_front = bool(style.front) or "front" in (style.status.kind, style.date and style.date.kind)
-    return _bullets(
-        out,
+    return out.bullets(
         [
             *related,
             acceptance(decision.date, decision.accepted_by, out)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from moot.compare.types import Matrix
-from moot.protocols.account import Account, Diff, Diffs, Entrant, Section, Standings, Tone
+from moot.protocols.account import Account, Diff, Entrant, Section, Standings, Tone, diffs
 from moot.report import grid
 from moot.result import AnyResult, Patch
 from moot.text import listing, plural
@@ -155,11 +155,10 @@ class Field:
             )
             for patch in patches
         )
-        yield Section(title="The changes", block=Diffs(diffs=tuple(own)), summary=False)
+        yield diffs("The changes", own)
         if first.name == self.winner and patches[1:]:
-            others = tuple(self._versus(first, patch, each) for patch in patches[1:])
-            title = self.shortened(f"How each differs from {first.name}")
-            yield Section(title=title, block=Diffs(diffs=others), summary=False)
+            others = (self._versus(first, patch, each) for patch in patches[1:])
+            yield diffs("How each differs from the winner", others)
 
     def _versus(self, winner: Patch, other: Patch, room: int) -> Diff:
         said = [f"Lines with − are {winner.name}’s, and with + its own."] if other.versus else []

@@ -20,6 +20,7 @@ from moot.protocols.account import (
     Table,
     Tone,
     Voices,
+    citations,
     place_of,
 )
 from moot.report.grid import SIGNS, failures, headings, legend, whose
@@ -105,11 +106,7 @@ class Layout:
                 more = " …" if number == self.quoted < len(code) else ""
                 shown = shortened(line + more, self.width - len(indent) - 2)
                 yield [(f"{indent}│ ", "dim"), (shown, "cyan")]
-        places: dict[str, list[str]] = {}
-        for check in checks:
-            note = f" ({check.note})" if check.status == "failed" else ""
-            places.setdefault(check.label, []).append(place_of(check) + note)
-        said = "; ".join(f"{label}: {', '.join(dict.fromkeys(at))}" for label, at in places.items())
+        said = "; ".join(citations(checks, _place))
         yield from self.wrapped(said, "red" if failed(checks) else "dim", indent)
 
     def _table(self, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[Line]:
@@ -192,6 +189,10 @@ class Layout:
             for option, given in marks.marks.items()
         ]
         yield from self._table(("", "total", *names), rows)
+
+
+def _place(check: CheckedEvidence) -> str:
+    return place_of(check) + f" ({check.note})" * (check.status == "failed")
 
 
 def _mean(by_seat: dict[str, int]) -> str:

@@ -7,7 +7,7 @@ from statistics import mean
 
 from moot.evidence.checks import CheckedEvidence
 from moot.evidence.measurement import ends
-from moot.markup import code_block, code_span, escape
+from moot.markup import Writer, blocks, code_block, code_span, document, escape
 from moot.protocols.account import (
     Account,
     Block,
@@ -47,9 +47,7 @@ def comment(result: AnyResult) -> str:
     account = _planned(result) if is_planned else facts.account_of(result, for_asker=False)
     account = with_candidates(account, result, Room(rows=25, diffs=24_000))
     summary = [section for section in account.sections if section.summary]
-    # A summary is HTML, in which a name cannot be kept inert.
-    blocks = (s.block.diffs for s in account.sections if isinstance(s.block, Diffs))
-    diffs = zip(("The changes", "How each differs from the winner"), blocks, strict=False)
+    diffs = [(s.title, s.block.diffs) for s in account.sections if isinstance(s.block, Diffs)]
     rest = [s for s in account.sections if not s.summary and not isinstance(s.block, Diffs)]
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
     if is_planned:
@@ -61,7 +59,7 @@ def comment(result: AnyResult) -> str:
     quoted = room.take(_quotes(summary))
     setting = room.take(map(_section, [*given, *facts.seats_section(result)]))
     record = room.take(map(_section, rest))
-    parts = (
+    return document(
         head,
         *shown,
         *(f"{purpose}: {code_span(command)}" for purpose, command in facts.next_steps(result)),
@@ -72,7 +70,6 @@ def comment(result: AnyResult) -> str:
         f"_Left out to fit a comment: {plural(room.refused, 'part')}._" if room.refused else "",
         foot,
     )
-    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 class _Room:
@@ -90,13 +87,9 @@ class _Room:
         return taken
 
 
-def _clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[:most].rstrip() + " …"
-
-
 def inert(text: str, most: int = _MOST_CHARACTERS) -> str:
     """One line of Markdown in which nothing is markup, a mention, a reference or a link."""
-    line, made, done = _clipped(one_line(text), most), "", 0
+    line, made, done = shortened(one_line(text), most), "", 0
     for piece in _PIECES.finditer(line):
         code = piece[1] or (piece[2] if _LIVE.search(piece[2]) else "")
         if code.strip():
@@ -116,6 +109,14 @@ def _words(text: str) -> str:
     return before + escaped + after
 
 
+class _CommentWriter(Writer):
+    def text(self, words: str) -> str:
+        return inert(words)
+
+
+_out = _CommentWriter()
+
+
 def _planned(result: AnyResult) -> Account:
     return Account(
         headline=f"Dry run of {result.protocol}. No model was asked.",
@@ -126,7 +127,7 @@ def _planned(result: AnyResult) -> Account:
 
 
 def _head(result: AnyResult, account: Account) -> str:
-    parts = (
+    return blocks(
         f"## {inert(account.headline, 400)}",
         inert(account.rider),
         _callout("WARNING", account.alerts),
@@ -134,7 +135,6 @@ def _head(result: AnyResult, account: Account) -> str:
         inert(account.reached_by),
         _callout("NOTE", facts.caveats(result)),
     )
-    return "\n\n".join(filter(None, parts))
 
 
 def _callout(kind: str, said: Sequence[str]) -> str:
@@ -156,7 +156,7 @@ def _foot(result: AnyResult) -> str:
 
 def _folded(title: str, parts: Sequence[str]) -> str:
     opening = f"<details>\n<summary>{title}</summary>"
-    return "\n\n".join([opening, *parts, "</details>"]) if parts else ""
+    return blocks(opening, *parts, "</details>") if parts else ""
 
 
 def _section(section: Section) -> str:
@@ -168,9 +168,9 @@ def _block(block: Block) -> str:
         case Points():
             return _list(block.points)
         case Prose():
-            return "\n\n".join(filter(None, map(inert, block.text.split("\n"))))
+            return blocks(*map(inert, block.text.split("\n")))
         case Table():
-            return _table(block.columns, block.rows)
+            return _out.table(block.columns, block.rows)
         case Marks():
             return _marks(block)
         case Measurements():
@@ -180,7 +180,7 @@ def _block(block: Block) -> str:
         case Grid():
             return _grid(block)
         case Diffs():
-            return "\n\n".join(map(_diff, block.diffs))
+            return blocks(*map(_diff, block.diffs))
     return "\n\n".join(
         f"#### {inert(f'{voice.speaker} · {voice.stance}')}\n\n{_list(voice.points)}"
         for voice in block.voices
@@ -192,21 +192,18 @@ def _list(points: Sequence[Point]) -> str:
     for point in points:
         label, text = inert(point.label), inert(point.text)
         lines.append(f"- **{label}** · {text}" if label and text else f"- {label or text}")
-        lines += [f"  - {_cited(check)}" for check in point.checks]
+        lines += [
+            f"  - {_cited(check)}" for check in {place_of(c): c for c in point.checks}.values()
+        ]
         lines += [f"  - {inert(note)}" for note in point.notes]
     return "\n".join(lines)
 
 
 def _cited(check: CheckedEvidence) -> str:
-    place = code_span(_clipped(place_of(check), 200))
+    place = code_span(shortened(place_of(check), 200))
     if check.status == "failed":
         return f"{place} **{check.label}**: {inert(check.note)}".lstrip()
     return f"{place} ({check.label})"
-
-
-def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head, *body = (" | ".join(map(inert, row)) for row in (columns, *rows))
-    return "\n".join(f"| {line} |" for line in (head, " | ".join(["---"] * len(columns)), *body))
 
 
 def _measurements(block: Measurements) -> str:
@@ -228,7 +225,7 @@ def _standings(block: Standings) -> str:
         for e in entrants
     )
     first = int(not block.lettered)
-    return _table(("", "Candidate", "", "Why")[first:], (row[first:] for row in rows))
+    return _out.table(("", "Candidate", "", "Why")[first:], (row[first:] for row in rows))
 
 
 def _grid(block: Grid) -> str:
@@ -239,14 +236,14 @@ def _grid(block: Grid) -> str:
         why = next((f"`{shortened(text, 120)}`" for text in grid.failures(row, heads)), "")
         rows.append((test, *(grid.SIGNS[cell.status][0] for cell in row.cells), why))
     more = f" And {plural(len(block.more), 'more test')}." if block.more else ""
-    return f"{_table(('Test', *heads, 'Message'), rows)}\n\n{inert(grid.legend(block))}.{more}"
+    return f"{_out.table(('Test', *heads, 'Message'), rows)}\n\n{inert(grid.legend(block))}.{more}"
 
 
 def _diff(diff: Diff) -> str:
     files = (
         f"{code_span(path)}\n\n{code_block(hunks, 'diff')}" for path, hunks in diff.files.items()
     )
-    return "\n\n".join([f"**{inert(diff.name)}** · {inert(diff.note)}", *files])
+    return blocks(f"**{inert(diff.name)}** · {inert(diff.note)}", *files)
 
 
 def _marks(marks: Marks) -> str:
@@ -259,7 +256,7 @@ def _marks(marks: Marks) -> str:
     ]
     totals = " | ".join(f"**{marks.totals[option]:.0f}**" for option in marks.marks)
     return (
-        f"{_table(('Criterion (weight)', *marks.marks), rows)}\n| **Total of 100** | {totals} |\n\n"
+        f"{_out.table(('Criterion (weight)', *marks.marks), rows)}\n| **Total of 100** | {totals} |\n\n"
         "Mean marks of 10, with the lowest and the highest where they differ."
     )
 
@@ -272,9 +269,8 @@ def _spread(given: Sequence[int]) -> str:
 
 
 def _quotes(sections: Sequence[Section]) -> Iterator[str]:
-    checks = (check for s in sections for point in s.points for check in point.checks)
+    checks = (check for section in sections for point in section.points for check in point.checks)
     for check in {c.place: c for c in checks if c.text and c.status != "failed"}.values():
-        lines = textwrap.dedent(check.text).split("\n")
-        shown = [_clipped(line, 200) for line in lines[:_MOST_LINES]]
-        code = "\n".join([*shown, "…"] if len(lines) > _MOST_LINES else shown)
-        yield f"{_cited(check)}\n\n{code_block(code)}"
+        lines = [shortened(line, 200) for line in textwrap.dedent(check.text).split("\n")]
+        code = "\n".join([*lines[:_MOST_LINES], "…"] if lines[_MOST_LINES:] else lines)
+        yield blocks(_cited(check), code_block(code))

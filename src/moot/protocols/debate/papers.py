@@ -3,13 +3,12 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from textwrap import indent
 from typing import Any
 
 from moot.brief import Brief, Option
 from moot.dossier.types import Dossier
 from moot.evidence.checks import CheckedEvidence, failed
-from moot.markup import code_block, code_span, escape
+from moot.markup import Writer, blocks, code_block, code_span, document
 from moot.protocols.debate.plan import plan_folder
 from moot.protocols.debate.types import (
     TURNS_EACH,
@@ -28,6 +27,7 @@ from moot.text import fold, slug
 SWAPPED = "swapped/"
 NOT_LANDED = "**Landed in**: nothing yet."
 
+_out = Writer()
 _GENERIC = re.compile(
     r"^\W*(?:which option|que opcion)(?: is better| es mejor| should we \w+| conviene(?: \w+)?)?"
 )
@@ -74,38 +74,26 @@ def hidden(brief: Brief[DebateTerms]) -> list[str]:
     return _debates(brief.terms.slug) + ([literal] if review else [])
 
 
-def _page(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _text(text: str) -> str:
-    return escape(text, keep_code=True)
-
-
-def _bullets(title: str, lines: Sequence[str]) -> str:
-    return f"{title}\n\n" + "\n".join(f"- {line}" for line in lines) if lines else ""
-
-
 def cover(brief: Brief[DebateTerms], options: Sequence[Option], dossier: Dossier) -> dict[str, str]:
     terms = brief.terms
     typed = (mask(": ".join(filter(None, (o.name, o.description)))) for o in options)
     whole = [e for e in dossier.excerpts if e.kind in ("pinned", "exhibit")]
-    reading = [code_span(e.path) + (f" ({_text(e.note)})" if e.note else "") for e in whole]
+    reading = [code_span(e.path) + (f" ({_out.text(e.note)})" if e.note else "") for e in whole]
     found = sorted({e.path for e in dossier.excerpts} - {e.path for e in whole})
-    page = _page(
+    page = document(
         f"# Brief: {terms.slug}",
-        f"**Question**: {_text(brief.question)}",
+        f"**Question**: {_out.text(brief.question)}",
         f"**Source**: {code_span(terms.source) or 'asked directly'}",
-        _bullets("## Feature", [_text(brief.feature)] if brief.feature else []),
-        _bullets("## Constraints", [_text(constraint) for constraint in brief.constraints]),
+        _out.bullets([_out.text(brief.feature)], "## Feature"),
+        _out.bullets(map(_out.text, brief.constraints), "## Constraints"),
         *(
             f"## Option {side}\n\n{code_block(text)}"
             for side, text in zip("AB", typed, strict=True)
         ),
         "## Reading list",
-        _bullets("Both advocates had these in full:", [*dict.fromkeys(reading)])
+        _out.bullets(dict.fromkeys(reading), "Both advocates had these in full:")
         or "No file was pinned.",
-        _bullets("They had excerpts of:", [code_span(path) for path in found]),
+        _out.bullets(map(code_span, found), "They had excerpts of:"),
         terms.item and f"## The item\n\n{code_block(terms.item, 'markdown')}",
         f"## Rules\n\n{_RULES}",
         "It is held twice, the second time with the sides swapped." if terms.both_ways else "",
@@ -115,43 +103,41 @@ def cover(brief: Brief[DebateTerms], options: Sequence[Option], dossier: Dossier
 
 def _evidence(check: CheckedEvidence) -> str:
     if check.status == "failed":
-        return f"- Evidence FAILED its check: {code_span(check.place)}: {_text(check.note)}"
-    if check.status == "cited" or not check.text:
-        return f"- Evidence, {check.label}: {code_span(check.place)}"
-    quoted = indent(code_block(check.text), "  ")
-    return f"- Evidence, {check.label}: {code_span(check.place)}\n\n{quoted}"
+        return f"- Evidence FAILED its check: {code_span(check.place)}: {_out.text(check.note)}"
+    quoted = code_block(check.text) if check.text and check.status == "verified" else ""
+    return _out.item(f"Evidence, {check.label}: {code_span(check.place)}", quoted)
 
 
 def _argument(argument: Argument) -> str:
     checks = "\n".join(map(_evidence, argument.checks)) or "- No evidence given."
-    return f"**{argument.id}** {_text(argument.text)}\n\n{checks}"
+    return blocks(f"**{argument.id}** {_out.text(argument.text)}", checks)
 
 
 def _turn(turn: Turn) -> Iterator[str]:
     yield f"### Turn {turn.number} — advocate-{turn.side} ({turn.kind})"
-    yield f"**The opponent's best case**: {_text(turn.best_case)}"
+    yield f"**The opponent's best case**: {_out.text(turn.best_case)}"
     yield from map(_argument, turn.arguments)
     if hybrid := turn.hybrid:
         verb = "Proposes" if turn.kind == "propose" else "Accepts"
-        yield f"**{verb} {hybrid.id}**, {_text(hybrid.name)}: {_text(hybrid.description)}"
+        yield f"**{verb} {hybrid.id}**, {_out.text(hybrid.name)}: {_out.text(hybrid.description)}"
     elif turn.kind != "argue":
         yield "**Concedes.**" if turn.kind == "concede" else "**Holds.**"
 
 
 def transcript(name: str, bout: Bout) -> str:
-    return _page(
+    return document(
         f"# Debate: {name}",
-        _text(f"advocate-a argues for {named(bout.a)}, and advocate-b for {named(bout.b)}."),
+        _out.text(f"advocate-a argues for {named(bout.a)}, and advocate-b for {named(bout.b)}."),
         *(block for turn in bout.turns for block in _turn(turn)),
         *(_consequences(bout.closing) if bout.closing and not bout.ruling else ()),
-        bout.aborted and f"**Aborted**: {_text(bout.aborted)}.",
+        bout.aborted and f"**Aborted**: {_out.text(bout.aborted)}.",
     )
 
 
 def _choice(bout: Bout, closing: Closing) -> str:
     if hybrid := closing.hybrid:
-        return f"{hybrid.id}, {_text(hybrid.name)}: {_text(hybrid.description)}"
-    return f"{'A' if closing.chosen == bout.a else 'B'}, {_text(closing.chosen)}"
+        return f"{hybrid.id}, {_out.text(hybrid.name)}: {_out.text(hybrid.description)}"
+    return f"{'A' if closing.chosen == bout.a else 'B'}, {_out.text(closing.chosen)}"
 
 
 def _quoted(title: str, argument: Argument | None, where: str = "") -> str:
@@ -161,29 +147,29 @@ def _quoted(title: str, argument: Argument | None, where: str = "") -> str:
     places = ", ".join(f"{code_span(c.place)} ({c.label})" for c in argument.checks)
     origin = f"turn {argument.turn}{where}, advocate-{side} ({argument.id})"
     evidence = f"Evidence: {places}." if places else "It gave no evidence."
-    return f"**{title}**: {origin}:\n\n> {_text(argument.text)}\n\n{evidence}"
+    return f"**{title}**: {origin}:\n\n> {_out.text(argument.text)}\n\n{evidence}"
 
 
 def _consequences(closing: Closing | None) -> Iterator[str]:
-    dissent = _text(closing.dissent) if closing else ""
+    dissent = _out.text(closing.dissent) if closing else ""
     yield f"**Dissent to honour**: {dissent or 'none.'}"
     if closing:
-        rows = [f"{code_span(a.row)}: {_text(a.note)}" for a in closing.amendments]
-        yield _bullets("**Plan rows to amend**:", rows)
-        yield closing.design_rule and f"**Design rule**: {_text(closing.design_rule)}"
-        yield _bullets("**Follow-up work**:", [_text(work) for work in closing.follow_up])
+        rows = [f"{code_span(a.row)}: {_out.text(a.note)}" for a in closing.amendments]
+        yield _out.bullets(rows, "**Plan rows to amend**:")
+        yield closing.design_rule and f"**Design rule**: {_out.text(closing.design_rule)}"
+        yield _out.bullets(map(_out.text, closing.follow_up), "**Follow-up work**:")
 
 
 def ruling(name: str, bout: Bout) -> str:
     ruled, closing = bout.ruling, bout.closing
     assert ruled and closing
-    return _page(
+    return document(
         f"# Ruling: {name}",
         f"**Decision**: {_choice(bout, closing)}",
-        f"**Reason**: {_text(ruled.reason)}",
+        f"**Reason**: {_out.text(ruled.reason)}",
         _quoted("Decisive argument", closing.decisive),
         _quoted("Best argument rejected", ruled.rejected),
-        ruled.why_rejected and f"**Why it was rejected**: {_text(ruled.why_rejected)}",
+        ruled.why_rejected and f"**Why it was rejected**: {_out.text(ruled.why_rejected)}",
         *_consequences(closing),
         "## Facts checked",
         *([_argument(fact) for fact in ruled.facts] or ["None."]),
@@ -195,19 +181,21 @@ def _second(bout: Bout) -> Iterator[str]:
     if bout.second:
         ruled, closing = bout.second
         yield "## The second judge, with the options the other way round"
-        yield f"For {_choice(bout, closing)}. {_text(ruled.reason)}"
+        yield f"For {_choice(bout, closing)}. {_out.text(ruled.reason)}"
 
 
 def decision(name: str, outcome: str, detail: DebateDetail) -> str:
     first, closing = detail.bouts[0], detail.closing
-    unsettled = _text(f"{outcome}. The user decides between {named(first.a)} and {named(first.b)}.")
+    unsettled = _out.text(
+        f"{outcome}. The user decides between {named(first.a)} and {named(first.b)}."
+    )
     where = "" if closing == first.closing else " with the sides swapped"
     facts = (fact for bout in detail.bouts if bout.ruling for fact in bout.ruling.facts)
     doubt = closing and any(failed(fact.checks) for fact in facts)
-    return _page(
+    return document(
         f"# Decision: {name}",
         f"**Outcome**: {f'{outcome}: {_choice(first, closing)}' if closing else unsettled}",
-        f"**Reached by**: {_text(reached_by(outcome, detail))}",
+        f"**Reached by**: {_out.text(reached_by(outcome, detail))}",
         "A fact that the judge gave failed its check: see the ruling." if doubt else "",
         _quoted("Decisive argument", closing.decisive if closing else None, where),
         *_consequences(closing),

@@ -7,10 +7,10 @@ from moot.protocols.account import (
     Account,
     Audience,
     Diff,
-    Diffs,
     Grounds,
     Point,
     Section,
+    diffs,
     points,
     unwatched,
 )
@@ -196,7 +196,7 @@ def _proposed(patch: ProposedPatch) -> Iterator[Section]:
     yield from points(f"An examiner’s own edit of {patch.amends}", [said])
     files = {f"on top of {patch.amends}": patch.diff}
     diff = Diff(name=patch.name, note=f"by {patch.seat}", files=files)
-    yield Section(title="The examiner’s edit", block=Diffs(diffs=(diff,)), summary=False)
+    yield diffs("The examiner’s edit", [diff])
 
 
 def record(selection: Selection, winner: str | None) -> Iterator[Section]:
