@@ -1,10 +1,17 @@
-"""Masking: whether its time is linear, and its score on a set of secrets and look-alikes."""
+"""Masking: whether its time is linear, its score on a set of secrets, and its harm to code."""
 
 import argparse
+import ast
 import json
+import subprocess
 import sys
+import tempfile
 import time
+import tomllib
 from pathlib import Path
+from xml.etree import ElementTree
+
+import yaml
 
 from bench.figures import share, table
 from moot.redact.secrets import mask
@@ -20,7 +27,16 @@ NEAR_MISSES = (
         "key=" + "aB" * 290,
     ),
     *("a", " ", "://a:", "eyJa", "-us", "mysql a ", "BEGIN PRIVATE KEY", "sk-proj-", "Bearer a"),
+    *("a1 ", "admin Ab1!cdefg ", "kind: Secret\ndata:\n  a: b\n"),
 )
+PARSERS = {
+    ".py": ast.parse,
+    ".json": json.loads,
+    ".toml": tomllib.loads,
+    ".yaml": yaml.safe_load,
+    ".yml": yaml.safe_load,
+    ".xml": ElementTree.fromstring,
+}
 SMALL, LARGE, MOST_GROWTH = 50_000, 500_000, 20
 
 
@@ -38,11 +54,47 @@ def linearity() -> bool:
     return all(large < small * MOST_GROWTH for _, small, large in rows)
 
 
+def parses(path: str, text: str) -> bool:
+    if path.endswith((".js", ".mjs", ".cjs")):
+        with tempfile.NamedTemporaryFile("w", suffix=Path(path).suffix) as file:
+            print(text, file=file, flush=True)
+            return (
+                subprocess.run(["node", "--check", file.name], capture_output=True).returncode == 0
+            )
+    try:
+        PARSERS[Path(path).suffix](text)
+    except (KeyError, ValueError, SyntaxError, yaml.YAMLError):
+        return False
+    return True
+
+
 def score(file: Path) -> None:
-    cases = json.loads(file.read_text())
-    shown = [(case, mask(case["text"], case.get("path", ""))) for case in cases]
+    cases = [{"path": ""} | case for case in json.loads(file.read_text())]
+    shown = [(case, mask(case["text"], case["path"])) for case in cases]
     print("Masked:", share(case["secret"] not in got for case, got in shown if case.get("secret")))
     print("Whole:", share(case["text"] == got for case, got in shown if not case.get("secret")))
+    valid = [(case["path"], got) for case, got in shown if parses(case["path"], case["text"])]
+    print("Still parse:", share(parses(*file) for file in valid))
+
+
+def behaviour(source: str) -> str:
+    """The syntax tree, less docstrings."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = None
+    return ast.dump(tree)
+
+
+def harm(package: Path) -> None:
+    texts = {file: file.read_text("utf-8") for file in sorted(package.rglob("*.py"))}
+    masked = {file: got for file, text in texts.items() if (got := mask(text, file.name)) != text}
+    changed = [
+        file.name
+        for file, got in masked.items()
+        if not parses(file.name, got) or behaviour(got) != behaviour(texts[file])
+    ]
+    print(f"{package.name}: {len(changed)} of {len(texts)} files behave differently", *changed)
 
 
 def main() -> None:
@@ -53,8 +105,13 @@ def main() -> None:
         type=Path,
         help="a JSON list of {path, text}, with `secret` if it has one",
     )
-    if cases := parser.parse_args().cases:
-        score(cases)
+    parser.add_argument("--code", nargs="+", type=Path, help="Python packages that hold no secret")
+    given = parser.parse_args()
+    if given.code:
+        for package in given.code:
+            harm(package)
+    elif given.cases:
+        score(given.cases)
     elif not linearity():
         sys.exit(f"Ten times the text took over {MOST_GROWTH} times as long.")
 

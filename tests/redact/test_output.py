@@ -70,5 +70,7 @@ def test_a_passage_that_the_run_sealed_is_sealed_when_wrapped():
 
 def test_an_ordinary_failure_stays_whole(make_repo):
     root = make_repo({".env.test": "DEBUG=true\nDB=postgres\n", "db.py": "import postgres\n"})
-    printed = "db.py:1: in <module>\n    import postgres\nE   assert 1200 == 1300\n1 failed in 0.02s"
+    printed = (
+        "db.py:1: in <module>\n    import postgres\nE   assert 1200 == 1300\n1 failed in 0.02s"
+    )
     assert Redactor(root, options=["Redis", "postgres"]).output(printed) == printed

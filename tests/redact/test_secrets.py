@@ -1,10 +1,14 @@
 """Every secret here is made up when the test runs, so that no scanner finds one in this file."""
 
 import base64
+import json
 import random
 import string
+import tomllib
+from xml.etree import ElementTree
 
 import pytest
+import yaml
 
 from moot.dossier.build import build_dossier
 from moot.evidence.tools import run_tool
@@ -151,3 +155,53 @@ def test_a_search_cannot_tell_a_right_guess_from_a_wrong_one(snapshot_of, form):
     secret = noise(14)
     snapshot = snapshot_of({"a.py": f'URL = "postgres://app:{secret}@db/app"\n'})
     assert snapshot.search(form.format(secret[:4])) == snapshot.search(form.format("zzzz"))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "parse"),
+    [
+        ("a.json", '{"password": 48291377}', json.loads),
+        ("a.json", '{"password":48291377,"user":"app"}', json.loads),
+        ("a.toml", "db = { password = 48291377, port = 1 }", tomllib.loads),
+        ("a.py", "connect(password=48291377)", lambda text: eval(text, {"connect": dict})),
+        ("a.yaml", "db: {url: postgres://app:48291377@db/x}", yaml.safe_load),
+        ("a.yaml", "env: [DB_PASSWORD=48291377, MODE=1]", yaml.safe_load),
+        ("a.xml", "<password>48291377&amp;x</password>", ElementTree.fromstring),
+    ],
+)
+def test_a_masked_file_still_parses(path, text, parse):
+    masked = mask(text, path)
+    parse(masked)
+    assert "48291377" not in masked
+    assert mask(masked, path) == masked
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'password = password.encode("latin1")',
+        'passphrase = options.get("tlscertificatekeyfilepassword")',
+        'if key.lower() == "authmechanismproperties":',
+        f'_UNRESERVED_PAT = r"{string.ascii_uppercase}{string.ascii_lowercase}0123456789"',
+        r'_cookie_re = re.compile(rb"[\x00-\x19\x7f-\xff]")',
+        "POLICY_CREATE_SECRET = 0x00000020",
+        "password = fallback2",
+        "# Second pass: collect marks in order",
+    ],
+)
+def test_masking_changes_no_behaviour_of_code_that_holds_no_secret(line):
+    assert mask(line, "auth.py") == line
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "new PDO($dsn, 'root', '{}');",
+        'echo "{}" | docker login -u me --password-stdin',
+        "INSERT INTO users (name, password) VALUES ('a', '{}');",
+        "passwords:\n  ops: {}",
+        "kind: Secret\ndata:\n  upstream: {}\n",
+    ],
+)
+def test_a_made_up_value_is_masked_near_words_of_logging_in(form):
+    assert mask(form.format("Maple!Drift42")) == form.format(MASK)

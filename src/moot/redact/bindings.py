@@ -20,13 +20,14 @@ REACH, MOST_STEPS = 600, 12
 
 # One pattern each: a search for a literal prefix is several times as fast as for a choice.
 _STEM = r"pass|pw|secret|token|key|auth|cred|psk|salt|pepper|identified|contrase|cookie"
+_STEM += "|mnemonic"
 _STEMS = tuple(map(re.compile, rf"{_STEM}|sig\b|_pat\b|_pin\b".split("|")))
 _OPENS = "api|app|access|secret|private|priv|signing|encryption|master|license|licence|auth|client"
 _OPENS += "|account|service|db|database|admin|bot|bearer|hmac|jwt|aes|shared|deploy|subscription"
 _TRAILING = r"(?: (?:value|base|default|prod|production|dev|staging|test|live|plain|raw|str|b))*"
 _SECRET = re.compile(
     r"(?:pass ?(?:word|wd|phrase|code|wort)|(?<!existing )(?<!pull )(?<!tls )(?<!cert )"
-    r"secret|pwd|psk|pepper"
+    r"secret|pwd|psk|pepper|mnemonic"
     r"|contrase\w+|(?:\b|db|require|store|key|root|bind)"
     r"(?<!render )(?<!single )(?<!first )(?<!second )(?:pass|pw)|masterauth"
     rf"|(?:{_OPENS}) ?(?:key|token)|(?:refresh|session|vault) ?token|authorization|identified)"
@@ -51,7 +52,7 @@ _QUOTED = (
     r"""(?:[a-zA-Z@]{1,2}\#?)?(?P<mark>\\?(?:\"\"\"|'''|["'`]))"""
     r"(?P<quoted>(?:(?!(?P=mark))(?:\\.|.))*+)(?:(?P=mark)|\Z)"
 )
-_BARE = r"(?P<bare>(?:[^\s;&]|[;&](?![\w ]+=|\s|$))++)"
+_BARE = r"""(?P<bare>(?:[^\s;&,]|,(?!["'])|[;&](?![\w ]+=|\s|$))++)"""
 _CLOSED = r"""(?:\\?["'`]|\*\*)?[\])]?"""
 _SIGN = r"(?::[=-]|=>|<-|[?|]{1,2}=|[=!]==?|=|:(?!:)(?:\*\*)?)"
 _TYPE = (
@@ -74,7 +75,9 @@ _ELEMENT = _way(
     r"(?P<text>[^<\n]+?)(?:\]\]>)?\s*+</",
 )
 _BLOCK = _way(r":[ \t]*+[|>][+-]?\s++")
-_GIVEN = _way(rf"{_CLOSED}[ \t]*+{_SIGN}(?:[ \t]++[&!]\S++(?= \S)|\s*+(?=[\"'][^:\n]*+(?:\n|$)))?")
+_GIVEN = _way(
+    rf"{_CLOSED}[ \t]*+{_SIGN}(?:[ \t]++[&!]\S++(?= \S)|(?: \()?\s*+(?=[\"'][^:\n]*+(?:\n|$)))?"
+)
 _SPACED = _way(r"[ \t]++(?:(?i:with \w+ )?(?i:is|by|to|was):?[ \t]|\|[ \t])?")
 _FIELD = _way(_SIBLING, rf"(?:{_QUOTED}|(?P<text>(?<=>)[^<\n]++)|{_BARE})")
 _GOES_ON = re.compile(r"\(| (?:\|\||\?[?:]|or )")
@@ -87,6 +90,11 @@ _ITSELF = re.compile(
     r"(?:\|\||\?\?|\?:|\bor|\belse|(?i:default\w*|value)[\s:=(]+|(?:_or|[oO]rElse)\w*[(|\s]+"
     r"|(?:Secret\w*|(?<!to)Str(?:ing)?|byte|::from|\.of)\(|SecureString|\.fetch\([^()]*\) \{"
     r"|(?i:env\w*|environ\.\w+|env\.\w+|\bdefine|(?:put|set|add|Property|Header)\w*)\([^(),\[]*,)\s*$"
+)
+# What stands just before a literal that is a key to look up, an encoding or a pattern.
+_ARGUMENT = re.compile(
+    r"(?:\.(?:get\w*|pop|fetch|(?:en|de)code|toString|compile|r?split|\w?strip|replace|\w+[wW]ith)\("
+    r"|\w\[)$"
 )
 _IN_AN_ADDRESS = re.compile(r"\b[au]rn:[\w:-]*$")
 _SETTER = re.compile(r"(?:^|\.)(?:set|with)[A-Z_]|\.password$")
@@ -142,6 +150,7 @@ class _Mention:
         self.line_end = min(line[1], self.reach)
         opening = text[max(string[0], name[0] - 60) : name[0]] if string else ""
         self.is_incidental = self.before.endswith("/") or (self.ends_string and " " in opening)
+        self.is_incidental |= self.name == "pass" and bool(re.search(r"\w $", self.before))
 
     def values(self, least: Looks, is_settings: bool) -> Iterator[Span]:
         if _IN_AN_ADDRESS.search(self.before):
@@ -156,7 +165,9 @@ class _Mention:
             yield from self._literal(found, least, is_settings=True)
         elif found := self._match(_GIVEN):
             tight = " " not in self.text[self.at : found.start(found.lastgroup or 0)]
-            in_shell = self.name.isupper() or self.name[0] == "-" or self.before.endswith("${")
+            in_shell = (
+                self.name.isupper() or self.name[0] == "-" or self.before.endswith(("${", "="))
+            )
             is_settings |= tight and (self.in_string or in_shell)
             yield from self._literal(found, least, is_settings, may_be_phrase=not tight)
             yield from self._later(least) if found["bare"] else ()
@@ -180,9 +191,11 @@ class _Mention:
         if self.name[0] == "-":
             return is_quoted or rest[:1] in "-\\&|"
         starts_line = self.before.strip() in ("", "ENV")
+        if found["mark"] == "`" and " is " in found[0] and self.name.lower() == "password":
+            return True
         if self.name.lower() in ("pass", "authorization", "secret"):
             return starts_line and is_quoted
-        return is_quoted or (starts_line and not rest and not found["mark"])
+        return is_quoted or (starts_line and not (rest or found["mark"] or found[0][-1] == "."))
 
     def _later(self, least: Looks, depth: int = 0) -> Iterator[Span]:
         """The literals in the rest of the expression: arguments, fallbacks and the like."""
@@ -195,6 +208,7 @@ class _Mention:
             if found["quoted"]:
                 way = (self.before + self.name + self.text[self.at : found.start()])[-120:]
                 needed = least if is_setter or _ITSELF.search(way) else max(least, Looks.MIXED)
+                needed = Looks.RANDOM if _ARGUMENT.search(way) else needed
                 follows_user = way.rstrip().endswith(("',", '",')) and _LOGIN.search(self.name)
                 yield from self._literal(found, Looks.MIXED if follows_user else needed)
 

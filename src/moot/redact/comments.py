@@ -6,7 +6,7 @@ from functools import cache
 
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _HASH = r"(?<!\S)#++(?![!\[{])([^\n]*)"
-_SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]{0,4000}+`"
+_SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]*+`"
 _DOCSTRING = r"""^[ \t]*+r?(?:\"\"\"(.*?)\"\"\"|'''(.*?)''')|\"\"\".*?\"\"\"|'''.*?'''"""
 _MARKUP = r"<!--(.*?)(?:-->|\Z)"
 _SYNTAX = {
@@ -31,6 +31,11 @@ def _tokens(suffix: str) -> re.Pattern[str]:
 def _comments(path: str, text: str) -> Iterator[tuple[int, int]]:
     tokens = _tokens(path.rpartition(".")[2].lower()).finditer(text)
     return (token.span(token.lastindex) for token in tokens if token.lastindex)
+
+
+def literals(path: str, text: str) -> list[tuple[int, int]]:
+    """Where the strings and the comments are."""
+    return [token.span() for token in _tokens(path.rpartition(".")[2].lower()).finditer(text)]
 
 
 def only_comments(path: str, text: str) -> str:

@@ -20,10 +20,10 @@ _SPOKEN = re.compile(
     r"(?i)(?=.{3})[^aeiouy\d]{0,3}(?:[aeiouy]{1,3}[^aeiouy\d]{0,3}+)++[hst]?|is|to|of|id"
 )
 _CODE = re.compile(
-    r"\w\(.*\)|\w\[.*\]|\[\w-\w|\\[dws]|&&|\|\||[a-z]{3}=\w|^-{1,2}[a-z]+\b|\b[a-z_]{2,}\.[a-z_]{3,}\d?\b(?!\.\d)"
+    r"\w\(.*\)|\w\[.*\]|\[\w-\w|\\[dwsx]|&&|\|\||[a-z]{3}=\w|^-{1,2}[a-z]+\b|\b[a-z_]{2,}\.[a-z_]{3,}\d?\b(?!\.\d)"
 )
 _NUMBERED = re.compile(
-    r"\D+[/._:-]v?\d|(?i:sha|utf|base|aes|[hr]s|argon|pbkdf|ed|x|u?int|oauth)-?\d+\D*"
+    r"\D+[/._:-]v?\d|(?i:sha|utf|latin|cp|iso|rfc|base|aes|[hr]s|argon|pbkdf|ed|x|u?int|oauth)-?\d+\D*"
 )
 _INNOCENT = re.compile(
     # A mask, a variable or a template.
@@ -38,6 +38,7 @@ _INNOCENT = re.compile(
     r"|[\w/.-]+\.(?:pem|key|txt|json|ya?ml|[jt]sx?|py|html|md|crt)"
     r"|(?:ENC[\[(]|\(\?|\^[\[(.\\]|!\w+ ).*"
     r"|[~^<>=v ]*\d+(?:\.[\dx*]+)+(?:[-+, |].*)?|\d+(?:m?s|[mhd]|px)|\d{4}-\d\d-\d\d.*"
+    r"|0x[\dA-Fa-f]{1,8}|(?i:\d*abcdefghijklmnopqrstuvwxyz(?:abc|012|\W).*)"
     r"|\{\".*|[a-z]+(?:\|[\w:,]+)+"
     r"|(?i:change.?(?:me|it|this)|redacted|placeholder|example|todo|true|false|none|null|undefined"
     r"|required|optional|(?:en|dis)abled|string\??|text|bytes|bool(?:ean)?|number|object|varchar.*|latest"
@@ -63,7 +64,7 @@ def words(name: str) -> list[str]:
 
 
 def looks(value: str, name: str) -> Looks:
-    if _INNOCENT.fullmatch(value):
+    if _INNOCENT.fullmatch(value.removesuffix(".")) or _INNOCENT.fullmatch(value):
         return Looks.INNOCENT
     said, pieces = {*words(value)}, _PIECE.findall(value)
     has_digit = any(map(str.isdigit, pieces))
@@ -88,11 +89,17 @@ def looks(value: str, name: str) -> Looks:
 
 def _is_random(value: str, pieces: list[str]) -> bool:
     """Whether much of it is neither words nor anything that could be said aloud."""
-    kept = [piece for piece in pieces if not _SPOKEN.fullmatch(piece)]
+    kept = [piece for piece in pieces if not (_SPOKEN.fullmatch(piece) or _is_run_together(piece))]
     is_varied = any(map(str.isdigit, value)) or value.isalpha() or not value.islower()
     unspoken = sum(map(len, kept))
     share = 0.45 if len(pieces) < 7 or not value.isalnum() else 0.3
     return is_varied and unspoken >= max(6, sum(map(len, pieces)) * share) and value.isascii()
+
+
+def _is_run_together(piece: str) -> bool:
+    """Words with no joints, such as `authmechanismproperties`, are rich in vowels."""
+    vowels = sum(map(piece.count, "aeiou"))
+    return len(piece) > 11 and vowels > len(piece) * 0.28 and not re.search(r"[^aeiouy]{5}", piece)
 
 
 def is_reference(bare: str, name: str, is_settings: bool, sign: str) -> bool:

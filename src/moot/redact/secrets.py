@@ -1,13 +1,25 @@
 """The masking of secrets in text."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from moot.redact.bindings import Span, bound
+from moot.redact.comments import literals
 from moot.redact.literals import Looks, looks
+from moot.redact.nearby import nearby
+from moot.redact.views import replaced
 from moot.repo.file_types import is_settings
 
 MASK = "[MASKED]"
+WHY_MASKED = (
+    f"{MASK} stands for what looked like a secret, such as a value after `pw:` or `token=`. "
+    "If it is none, print it under another label."
+)
+
+# Files in which text must be quoted.
+_TYPED = (".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".json", ".toml")
+_YAML = (".yaml", ".yml")
 
 # Tokens that their issuer marks, and so need no name. A literal start keeps each search fast.
 _ISSUED = (
@@ -18,9 +30,15 @@ _ISSUED = (
     r"G(?:R1348941|OCSPX-)[\w-]{20}",
     r"g(?:h[pousr]_\w{36}|ithub_pat_\w{30}|sk_\w{40}|l(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20})",
     r"s(?:k_(?:live|test)_\w{16}|q0csp-[\w-]{40}|hp(?:at|ss)_\w{32})",
+    r"d(?:o[opr]_v1_|api|ckr_pat_|p\.(?:pt|st)\.)(?=\w{0,30}\d)[\w-]{27}",
+    r"hv[sb]\.[\w-]{24}",
+    r"key-[\da-f]{32}",
+    r"lin_api_\w{32}",
+    r"PMAK-\w{24}",
+    r"\$(?:2[aby]|[156y]|apr1)\$[\w$./]{22,}+",
     r"rk_live_\w{16}",
     r"whsec_\w{24}",
-    r"xox[abposr]-\d[\w-]{10}",
+    r"x(?:ox[abposr]|app)-\d[\w-]{10}",
     r"ya29\.[\w-]{30}",
     r"hf_[A-Za-z0-9]{34}",
     r"npm_[A-Za-z0-9]{36}",
@@ -31,6 +49,7 @@ _ISSUED = (
 _PLACES = (
     (r"""://[^:/\s"'\[]{0,200}:([^/\s"'\[]{1,200})@(?=[\w\[${])""", Looks.PLAIN),
     (r"://(\w{16,200})@", Looks.RANDOM),
+    (r"sqlplus \w{1,40}/([^\s@]{4,200})", Looks.PLAIN),
     (r"Basic ([A-Za-z0-9+/]{12,}+=*)", Looks.RANDOM),
     (r"Bearer ([\w.~+/-]{16,}+=*)", Looks.RANDOM),
     (r""" (?:-u|--user) ["']?[\w.@-]{1,80}:([^\s"']{4,200})""", Looks.MIXED),
@@ -40,6 +59,7 @@ _PLACES = (
         r"""(?:ogin|onnection|uthenticate)\([^()\n]{0,200}["'], ?["']([^\s"']{6,200})["']\)""",
         Looks.PLAIN,
     ),
+    (r"""(?:root|admin|sa|postgres)["'], ?["']([^\s"']{6,200})["']""", Looks.MIXED),
     (r"""sshpass -p ?["']?([^\s"']{4,200})""", Looks.PLAIN),
     (r"""login (?:\S{1,80} ){0,8}-p ["']?([^\s"']{4,200})""", Looks.PLAIN),
     (
@@ -51,6 +71,8 @@ _PLACES = (
 )
 # These end with their mark, so they are looked for in the text just before it.
 _MARKED_AFTER = (("@tcp(", r"""\w:([^\s"':]{4,100})$"""), ("-us", r"\b([0-9a-f]{32})$"))
+_DATA = re.compile(r"^(?:stringD|d)ata: *\n(?: .*\n?)+", re.M)
+_ENTRY = re.compile(r"""^  [\w.-]+: +["']?([^\s"']+)["']? *$""", re.M)
 _KEY_START = re.compile(r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?|Private-Lines: \d+")
 _KEY_END = re.compile(r"-{4,5} ?(?:END|BEGIN) |Private-MAC")
 _KEY_BYTES = 16_000
@@ -60,20 +82,46 @@ _NOT_A_KEY = re.compile(r"[(){};]| [a-z]+ ")
 def mask(text: str, path: str = "") -> str:
     """The text with each secret replaced by `[MASKED]`. Every line keeps its number.
 
-    A `path` only ever adds to what is masked, so masking an excerpt again changes nothing.
+    The `path` tells the syntax, so that the file still parses.
     """
-    pieces, done = [], 0
-    for start, end in secret_spans(text, path):
-        if start >= done:
-            pieces += [text[done:start], MASK]
-        done = max(done, end)
-    return "".join([*pieces, text[done:]]) if pieces else text
+    spans = secret_spans(text, path)
+    quoted = literals(path, text) if spans and path.lower().endswith(_TYPED + _YAML) else []
+
+    def mark(start: int, end: int) -> str | None:
+        inside = quoted[bisect(quoted, (start, len(text))) - 1] if quoted else (0, 0)
+        return MASK if inside[0] <= start < inside[1] else _unquoted(text, start, end, path.lower())
+
+    marks = ((*span, shown) for span in spans if (shown := mark(*span)))
+    return replaced(text, marks) if spans else text
+
+
+def _unquoted(text: str, start: int, end: int, path: str) -> str | None:
+    """What may stand for a value that is in no string. None if it is only the name of something."""
+    if path.endswith(_YAML):
+        before = text[max(start - 200, 0) : start].rpartition("\n")[2]
+        opens = before.endswith((": ", "- ")) and text[end : end + 2].split("\n")[0].strip(" #")
+        return MASK[1:-1] if opens or re.search(r"[:-] [\[{]", before) else MASK
+    if not path.endswith(_TYPED):
+        return MASK
+    value = text[start:end]
+    if re.fullmatch(r"-?\d[\w.]*", value):
+        return f'"{MASK}"'
+    is_name = re.fullmatch(r"[\w.$]+", value) and looks(value, "") < Looks.RANDOM
+    return None if is_name and not path.endswith((".json", ".toml")) else MASK
 
 
 def secret_spans(text: str, path: str = "") -> list[Span]:
     # One character for one, so that offsets in it are offsets in the text.
     lower = text.encode("ascii", "replace").decode().lower()
-    return sorted([*bound(text, lower, is_settings(path)), *_shaped(text), *_keys(text)])
+    return sorted(
+        [
+            *bound(text, lower, is_settings(path)),
+            *_shaped(text),
+            *nearby(text),
+            *_keys(text),
+            *_manifests(text),
+        ]
+    )
 
 
 def _shaped(text: str) -> Iterator[Span]:
@@ -91,6 +139,15 @@ def _shaped(text: str) -> Iterator[Span]:
             secret = re.compile(pattern).search(text, max(at - 110, 0), at)
             if secret and looks(secret[1], ""):
                 yield secret.span(1)
+
+
+def _manifests(text: str) -> Iterator[Span]:
+    """Every value of a Kubernetes Secret, whatever its name."""
+    for document in re.finditer(r"(?ms).+?(?:^---|\Z)", text) if "kind: Secret" in text else ():
+        is_secret = re.search(r"(?m)^kind: Secret\s*$", document[0])
+        for data in _DATA.finditer(text, *document.span()) if is_secret else ():
+            values = _ENTRY.finditer(text, *data.span())
+            yield from (value.span(1) for value in values if looks(value[1], ""))
 
 
 def _keys(text: str) -> Iterator[Span]:
