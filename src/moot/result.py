@@ -45,7 +45,7 @@ class OnRecord(Frozen):
 
 
 class Patch(Frozen):
-    """A candidate's change, redacted as for a seat. `diffs` has each file's hunks.
+    """A candidate's change, redacted as for a seat. Each of `diffs` is a heading, then hunks.
 
     `versus` has the hunks from the winner's version to its own, of files that both change.
     """

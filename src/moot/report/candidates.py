@@ -13,7 +13,7 @@ from moot.compare.types import Matrix
 from moot.protocols.account import Account, Diff, Entrant, Section, Standings, Tone, diffs
 from moot.report import grid
 from moot.result import AnyResult, Patch
-from moot.text import listing, plural
+from moot.text import plural, some
 
 Part = TypeVar("Part")
 _LONG_NAME = 20
@@ -164,8 +164,7 @@ class Field:
         said = [f"Lines with − are {winner.name}’s, and with + its own."] if other.versus else []
         for who, has, lacks in (("it", other, winner), (winner.name, winner, other)):
             if only := [path for path in has.diffs if path not in lacks.diffs]:
-                named = [*only[:4], *([f"{len(only) - 4:,} more"] if only[4:] else [])]
-                said.append(f"Only {who} changes {listing(named)}.")
+                said.append(f"Only {who} changes {some(only, 4)}.")
         name, note = self.shortened((other.name, " ".join(said) or "The same change."))
         return Diff(name=name, note=note, files=_within(other.versus, room))
 
@@ -176,11 +175,9 @@ def _size(patch: Patch) -> str:
 
 
 def _hunks(patch: Patch) -> dict[str, str]:
-    """A file with no lines to show, such as a binary one, is still named."""
-    return {
-        c.path: patch.diffs.get(c.path) or f"({c.status}, with no lines to show)"
-        for c in patch.changes
-    }
+    """By each file's heading, which says if it is new, renamed or binary."""
+    parts = (diff.partition("\n") for diff in patch.diffs.values())
+    return {heading.removeprefix("=== "): hunks for heading, _, hunks in parts}
 
 
 def _within(files: Mapping[str, str], room: int) -> dict[str, str]:

@@ -241,7 +241,8 @@ def _grid(block: Grid) -> str:
 
 def _diff(diff: Diff) -> str:
     files = (
-        f"{code_span(path)}\n\n{code_block(hunks, 'diff')}" for path, hunks in diff.files.items()
+        blocks(code_span(path), hunks and code_block(hunks, "diff"))
+        for path, hunks in diff.files.items()
     )
     return blocks(f"**{inert(diff.name)}** · {inert(diff.note)}", *files)
 
@@ -255,8 +256,9 @@ def _marks(marks: Marks) -> str:
         for criterion in marks.criteria
     ]
     totals = " | ".join(f"**{marks.totals[option]:.0f}**" for option in marks.marks)
+    table = _out.table(("Criterion (weight)", *marks.marks), rows)
     return (
-        f"{_out.table(('Criterion (weight)', *marks.marks), rows)}\n| **Total of 100** | {totals} |\n\n"
+        f"{table}\n| **Total of 100** | {totals} |\n\n"
         "Mean marks of 10, with the lowest and the highest where they differ."
     )
 

@@ -28,6 +28,7 @@ from moot.redact.snapshot import Snapshot
 from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of
 from moot.run.dossier_step import Gathered, draft_of
+from moot.run.patches import patches
 from moot.run.rivals import as_typed
 from moot.run.store import Run
 
@@ -236,6 +237,9 @@ class Replay:
     def _as_typed(self, result: AnyResult) -> AnyResult:
         if not (typed := self.run.sealed.rivals):
             return result
+        if result.status == "finished":
+            made = patches(self.experiments.options, result.winner)
+            result = result.model_copy(update={"candidates": made})
         value = as_typed(result.model_dump(mode="json"), typed)
         about = {
             typed[o.name]: f"{o.summary} Seats knew it as {o.name}."

@@ -26,9 +26,9 @@ class DiffLine(NamedTuple):
 
 
 def lines(hunks: str, path: str) -> Iterator[DiffLine]:
-    name, old, new = PurePosixPath(path), 0, 0
+    name, old, new = PurePosixPath(path.partition(" (")[0]), 0, 0
     lexer = _lexer(f"file{name.suffix}" if name.suffix else name.name)
-    for at, line in enumerate(exact(hunks.replace("\r\n", "\n")).split("\n")):
+    for at, line in enumerate(exact(hunks.replace("\r\n", "\n")).split("\n") if hunks else ()):
         tag = {"+": "ins", "-": "del", " ": "span"}.get(line[:1])
         if start := _HUNK.match(line):
             old, new = map(int, start.groups())

@@ -1,0 +1,41 @@
+"""The candidates' changes, for a finished run's result."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from moot.redact.code_options import CodeOption, text_of
+from moot.repo.store import Store
+from moot.repo.types import File
+from moot.result import Patch
+
+
+def patches(options: Sequence[CodeOption], winner: str | None) -> tuple[Patch, ...]:
+    won = next((option for option in options if option.name == winner), None)
+    versus = _differences(won, options) if won else {}
+    return tuple(
+        Patch(name=o.name, changes=o.changes, diffs=o.diffs, versus=versus.get(o.name, {}))
+        for o in options
+    )
+
+
+def _differences(winner: CodeOption, options: Sequence[CodeOption]) -> dict[str, dict[str, str]]:
+    """git compares the redacted files, all at once, in a folder for each candidate."""
+    ours, before, after = {file.path: file for file in winner.files}, [], []
+    for option in options:
+        for file in (f for f in option.files if f.path in ours and f != ours[f.path]):
+            path = f"{option.name}/{file.path}"
+            before.append(File(path, (text_of(ours[file.path]) or "").encode()))
+            after.append(File(path, (text_of(file) or "").encode()))
+    if not before:
+        return {}
+    with tempfile.TemporaryDirectory() as empty:
+        store = Store.temporary(Path(empty))
+    hunks = store.diff(store.with_files(None, before), store.with_files(None, after))
+    found: dict[str, dict[str, str]] = {}
+    for file in after:
+        name, _, path = file.path.partition("/")
+        found.setdefault(name, {})[path] = hunks.get(
+            file.path, "They differ, but in no line of text."
+        )
+    return found
