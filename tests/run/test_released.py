@@ -1,5 +1,6 @@
 """Whatever a released moot stored still opens, verifies, resumes and reopens."""
 
+import base64
 import json
 import shutil
 
@@ -9,6 +10,9 @@ import moot
 from moot.files import home
 from moot.panel.journal import entry
 from moot.protocols.registry import NAMES
+from moot.redact.secrets import MASK
+from moot.run import upgrade
+from moot.run.store import find
 from moot.settings import load_settings
 from moot.testing import Scripted, prefers
 from tests.support import arbitrate, command, consult, council, debate, shop
@@ -239,3 +243,14 @@ def test_its_runs_count_as_earlier_tries(released_shop):
     result = shop.quick(released_shop.project, shop.examiners(), force=True)
     earlier = {released_shop.finished[name] for name in ("experiment", "clerk")}
     assert {one.run for one in result.tries} == earlier
+
+
+def test_a_candidate_that_was_kept_masked_is_no_true_copy(released_shop):
+    run = find(released_shop.unfinished["before-check"])
+    name = next(name for name, typed in run.sealed.rivals.items() if typed == "ana/plain")
+    (option,) = (option for option in run.journal["code-options"] if option["name"] == name)
+    option["files"][0][1] = base64.urlsafe_b64encode(f"KEY = '{MASK}'".encode()).decode()
+    upgrade.restore_trees(run)
+    untrue = {option.typed: bool(option.tree.untrue) for option in run.candidates.options}
+    assert untrue == {"ana/plain": True, "bo/indexed": False}
+    assert not (run.folder / "candidates.json").exists()

@@ -70,7 +70,6 @@ def traits_of(name: str, facts: Facts) -> Traits:
         context=facts.context,
         slots=1 if one_cache else None,
         reasoning_tokens=allowance,
-        by_host=False,
         timeout=SLOW_SECONDS if one_cache else 600,
     )
     advice = {"more_room": "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH"}

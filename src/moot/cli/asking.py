@@ -13,7 +13,7 @@ from moot.cli import common
 from moot.cli.common import Json, Markdown, Repo, Yes, text
 from moot.errors import InputError
 
-Terms = dict[str, Any]
+Command = Callable[..., None]
 
 
 def _flags(
@@ -113,43 +113,60 @@ def _flags(
     """Only the signature is used. Each name is also a keyword of the Python functions."""
 
 
-def protocol(own_flags: Callable[..., Terms]) -> Callable[..., None]:
-    """Make a command from a function that takes a protocol's own flags and returns its keywords."""
+def _rubric(criteria: list[str] | None) -> dict[str, object]:
+    rubric: dict[str, object] = {}
+    for given in criteria or ():
+        name, _, rest = given.partition("=")
+        number, _, description = rest.partition(":")
+        try:
+            weight = float(number)
+        except ValueError:
+            raise InputError(f"--criterion {given!r} has no weight. Write NAME=WEIGHT.") from None
+        described = {"weight": weight, "description": description.strip()}
+        rubric[name.strip()] = described if description.strip() else weight
+    return rubric
+
+
+def _with_flags(command: Command, flags: list[inspect.Parameter]) -> Command:
+    command.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    command.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    return command
+
+
+def protocol(own_flags: Command) -> Command:
+    """Make a command from a function whose signature has a protocol's own flags."""
     shared = list(inspect.signature(_flags).parameters.values())
     own = inspect.signature(own_flags).parameters
 
     @wraps(own_flags)
     def command(**values: Any) -> None:
-        terms = own_flags(**{name: values.pop(name) for name in own})
-        _start(own_flags.__name__, terms, **values)
+        # A switch that is not given leaves the settings in force.
+        terms = {name: given for name in own if (given := values.pop(name)) is not False}
+        rubric = _rubric(terms.pop("criteria", None))
+        _start(own_flags.__name__, terms | {"rubric": rubric}, **values)
 
     after_brief = [parameter.name for parameter in shared].index("brief") + 1
-    merged = [*shared[:after_brief], *own.values(), *shared[after_brief:]]
-    command.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in merged}
-    return command
+    return _with_flags(command, [*shared[:after_brief], *own.values(), *shared[after_brief:]])
 
 
-def borrowing(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def borrowing(*names: str) -> Callable[[Command], Command]:
     """Give a command some of the protocols' flags. Those that were given reach its `**flags`."""
 
-    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+    def decorate(function: Command) -> Command:
         @wraps(function)
         def command(**values: Any) -> None:
             function(**{k: v for k, v in values.items() if v is not None or k not in names})
 
         *own, _ = inspect.signature(function).parameters.values()
-        merged = [*own, *(inspect.signature(_flags).parameters[name] for name in names)]
-        command.__signature__ = inspect.Signature(merged)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in merged}
-        return command
+        shared = inspect.signature(_flags).parameters
+        return _with_flags(command, [*own, *(shared[name] for name in names)])
 
     return decorate
 
 
 def _start(
     name: str,
-    terms: Terms,
+    terms: dict[str, Any],
     *,
     question: str,
     yes: bool,

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from moot.cli.asking import Terms, protocol
+from moot.cli.asking import protocol
 from moot.cli.common import text
-from moot.errors import InputError
 
 Criteria = Annotated[
     list[str] | None,
@@ -18,20 +17,6 @@ Criteria = Annotated[
 ]
 
 
-def _rubric(criteria: list[str] | None) -> dict[str, object]:
-    rubric: dict[str, object] = {}
-    for given in criteria or ():
-        name, _, rest = given.partition("=")
-        number, _, description = rest.partition(":")
-        try:
-            weight = float(number)
-        except ValueError:
-            raise InputError(f"--criterion {given!r} has no weight. Write NAME=WEIGHT.") from None
-        described = {"weight": weight, "description": description.strip()}
-        rubric[name.strip()] = described if description.strip() else weight
-    return rubric
-
-
 @protocol
 def pick(
     quick: Annotated[
@@ -41,9 +26,8 @@ def pick(
     max_options: Annotated[
         int | None, text("--max-options", "N", "Allow five or six options.")
     ] = None,
-) -> Terms:
+) -> None:
     """Advocates argue 2 to 4 options before three blind judges."""
-    return {"rubric": _rubric(criteria), "max_options": max_options, "quick": quick or None}
 
 
 @protocol
@@ -52,9 +36,8 @@ def debate(
         bool, typer.Option("--both-ways", help="Run it again with the sides swapped.")
     ] = False,
     plan: Annotated[str | None, text("--plan", "NAME", "The plan that it belongs to.")] = None,
-) -> Terms:
+) -> None:
     """Argue two options in turns, and put the debate on record."""
-    return {"both_ways": both_ways or None, "plan": plan}
 
 
 @protocol
@@ -76,16 +59,8 @@ def council(
         list[str] | None, text("--ruled-out", "TEXT", "Something already ruled out, and why.")
     ] = None,
     advisors: Annotated[int | None, text("--advisors", "N", "3, or 1 for a single one.")] = None,
-) -> Terms:
+) -> None:
     """Hear three advisors with clashing priorities, then decide."""
-    return {
-        "kind": kind,
-        "roles": roles,
-        "stakes": stakes,
-        "negotiable": negotiable,
-        "ruled_out": ruled_out,
-        "advisors": advisors,
-    }
 
 
 @protocol
@@ -96,9 +71,8 @@ def consult(
     domain: Annotated[
         str | None, text("--domain", "tech|general", "The kind of expert. Default: detected.")
     ] = None,
-) -> Terms:
+) -> None:
     """Answer a quick "X or Y?", in English or Spanish."""
-    return {"debate": debate or None, "domain": domain}
 
 
 @protocol
@@ -115,13 +89,5 @@ def arbitrate(
     ] = False,
     proof: Annotated[str | None, text("--proof", "TEXT", "What counts as proof.")] = None,
     stop_when: Annotated[str | None, text("--stop-when", "TEXT", "When to stop.")] = None,
-) -> Terms:
+) -> None:
     """Have blind experts propose, and settle their facts on evidence."""
-    return {
-        "rubric": _rubric(criteria),
-        "experts": experts,
-        "withhold": withhold,
-        "closed": closed or None,
-        "proof": proof,
-        "stop_when": stop_when,
-    }

@@ -9,7 +9,7 @@ from moot.report import facts
 from moot.result import AnyResult
 from moot.run.progress import Progress
 
-ClerkTask = Callable[[Progress], Coroutine[Any, Any, AnyResult]]
+Work = Callable[[Progress], Coroutine[Any, Any, AnyResult]]
 
 _PHASES = {"waiting": "queued", "reading": "at work"}
 
@@ -17,7 +17,7 @@ _PHASES = {"waiting": "queued", "reading": "at work"}
 class Job(Progress):
     """One stretch of a run, from a start or a resume to its next halt."""
 
-    def __init__(self, work: ClerkTask) -> None:
+    def __init__(self, work: Work) -> None:
         self.plan: AnyResult | None = None
         self._said = "Reading the repository and opening the model."
         self._seats: dict[str, str] = {}
@@ -45,7 +45,7 @@ class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
 
-    def begin(self, run: str, work: ClerkTask) -> Job:
+    def begin(self, run: str, work: Work) -> Job:
         """Does nothing if the run is already going on here."""
         if run not in self._jobs or self._jobs[run].task.done():
             self._jobs[run] = Job(work)

@@ -22,7 +22,7 @@ from moot.protocols.registry import procedure
 from moot.redact.documents import is_document
 from moot.redact.types import EXHIBIT
 from moot.result import AnyResult, Status, result_type
-from moot.run import archive, audition_card, integrity, models, tries
+from moot.run import archive, audition_card, integrity, models, tries, upgrade
 from moot.run.clerk_step import has_work, work_of
 from moot.run.dossier_step import draft_of, gather
 from moot.run.prepare import Setup, given_backends, prepare
@@ -117,6 +117,7 @@ async def advance(
             try:
                 run.save("run", run.header)
                 if not run.header.refusal:
+                    upgrade.restore_trees(run)
                     workbench = run.workbench() if executes else None
                     stack.callback(_tidy, run, workbench)
                     replay = await _connect(run, given, progress, stack, workbench)

@@ -7,11 +7,18 @@ place. Nothing is written back. 0.1.0 wrote format 1 too, with fewer fields than
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from moot.brief import Brief
 from moot.intake.clerk_task import clerk_task
 from moot.intake.user_input import Understood
+from moot.panel.experiments import Experiments
+from moot.redact.secrets import MASK
+from moot.repo.types import Tree
+
+if TYPE_CHECKING:
+    from moot.run.store import Run
 
 Json = dict[str, Any]
 
@@ -65,6 +72,34 @@ def entry(
     elif key.startswith("result/"):
         value |= {"result": _result(value["result"]), UPGRADED: True}
     yield key, value
+
+
+def restore_trees(run: "Run") -> None:
+    """Give an unfinished run the trees that its checks need. It kept only what seats could read.
+
+    They are not saved, since `moot apply` must never write a masked file.
+    """
+    kept = Experiments(run.journal)
+    if UPGRADED not in run.journal or not kept.execution.checks:
+        return
+    from moot.repo.candidates import from_files
+
+    state, files = run.snapshot.state, {option.name: option.files for option in kept.options}
+    at = state.commit if state.from_commit else None
+    run.trees, found = from_files(Path(state.root), at, files, run.sealed.rivals)
+    warned = " ".join(notice.message for notice in run.header.notices)
+
+    def doubted(tree: Tree, is_untrue: bool) -> Tree:
+        why = "This run began under an earlier moot, which did not keep its true files."
+        return tree.model_copy(update={"untrue": (*tree.untrue, why)}) if is_untrue else tree
+
+    options = []
+    for option in found.options:
+        is_masked = any(MASK.encode() in (file.data or b"") for file in files[option.name])
+        tree = doubted(option.tree, is_masked or f"{option.typed} also changes " in warned)
+        options.append(option.model_copy(update={"tree": tree}))
+    base = doubted(found.base, bool(run.snapshot.changed()))
+    run.candidates = found.model_copy(update={"base": base, "options": tuple(options)})
 
 
 def _code_option(option: Json) -> Json:
