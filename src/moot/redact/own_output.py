@@ -18,6 +18,7 @@ _COMMENT = rf"<sub>moot \w+ `?{_RUN}`? "
 # A console in another code page writes the dot between a run's facts as other characters.
 _TERMINAL = (
     rf"[a-z]+ {_RUN} [^\x00-\x3e\x40-\x7f]{{1,3}} .*\s.*\b\d[\d,]*\s(?:seat|puesto|token)"
+    r"|compare [0-9a-f]{10}\b.*\s(?:.*\s){0,6}.*moot\sshow\s[0-9a-f]{10}"
     r"|Dry run of \w+\. No model was asked\.$"
     r"|(?:[A-Z][\w ]{1,30}: )?moot\s(?:accept|show)\s[0-9a-f]{10}\b.*\s.*moot\sshow\s[0-9a-f]{10}"
 )
@@ -36,7 +37,7 @@ def is_own_output(data: bytes) -> bool:
         return text.startswith("## ") and text.endswith("</sub>")
     ending = " ".join(printable(text[-300:]).split())
     return not text.startswith(("#", "---")) and bool(
-        re.search(r"(?:[0-9a-f]{8}|--full|OPTION|tokens|free|\d)$", ending)
+        re.search(r"(?:[0-9a-f]{8}|--full|--open|OPTION|tokens|free|\d)$", ending)
     )
 
 
