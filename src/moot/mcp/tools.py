@@ -33,7 +33,6 @@ from moot.repo.git import repository_root
 from moot.report import terminal
 from moot.result import AnyResult
 from moot.run import archive, listing, relay, runner, store
-from moot.run.arguments import feature_text
 from moot.run.prepare import Setup, prepare
 from moot.run.progress import Progress
 from moot.settings import load_settings
@@ -76,8 +75,7 @@ def _allowed(repo: Path | None, checks: Sequence[str] = ()) -> tuple[Path, Setup
 def _prepared(given: Start) -> store.Run:
     root, setup = _allowed(_repo(given.repo), given.checks)
     request = UserInput(
-        **given.model_dump(include=UserInput.model_fields.keys() - {"leaning", "exhibits"})
-        | {"feature": feature_text(given.feature, root)},
+        **given.model_dump(include=UserInput.model_fields.keys() - {"leaning", "exhibits"}),
         leaning=given.leaning or None,
         exhibits=tuple(root / Path(path).expanduser() for path in given.exhibits),
     )

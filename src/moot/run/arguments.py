@@ -1,7 +1,6 @@
 """What every protocol's Python function takes, and how it is called from plain code."""
 
 import asyncio
-import os
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
@@ -15,7 +14,6 @@ from moot.run.prepare import Setup
 from moot.run.progress import Progress
 from moot.run.runner import start
 from moot.settings import validated
-from moot.text import read_text
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,16 +34,6 @@ class Arguments(Setup, total=False):
     progress: Progress | None
 
 
-def feature_text(given: str, folder: Path) -> str:
-    """`@FILE` stands for that file's text. A sentence that starts with `@` is only a sentence."""
-    if given.startswith("@"):
-        # pathlib raises for a long name or an unknown user, and any sentence can be either.
-        path = folder / os.path.expanduser(given[1:])  # noqa: PTH111
-        if len(given.split()) == 1 or os.path.isfile(path):  # noqa: PTH113
-            return read_text(path, "feature's file")
-    return given
-
-
 def split(
     question: str, arguments: Mapping[str, Any], terms: Mapping[str, Any]
 ) -> tuple[UserInput, Setup]:
@@ -59,7 +47,6 @@ def split(
         asked["files"] = [str(file) for file in files]
     given = {key: value for key, value in terms.items() if value not in (None, (), [])}
     request = validated(UserInput, asked | {"question": question, "terms": given}, "The request")
-    request = request.model_copy(update={"feature": feature_text(request.feature, Path())})
     return request, cast(Setup, {k: v for k, v in arguments.items() if k in Setup.__annotations__})
 
 

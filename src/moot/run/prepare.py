@@ -1,5 +1,6 @@
 """From a request to a run that is ready to start. All bad input is refused here."""
 
+import os
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -32,7 +33,7 @@ from moot.run.rivals import Rivals, listed
 from moot.run.store import Header, Run, new_id
 from moot.run.user_checks import UserChecks
 from moot.settings import Settings, Tier, check_settled, load_settings
-from moot.text import did_you_mean
+from moot.text import did_you_mean, read_text
 
 MAX_JOBS = 256
 
@@ -98,6 +99,8 @@ def prepare(
     models.check_budget(backends, settings)
     seed, force = setup.get("seed"), setup.get("force", False)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
+    if task := _feature_file(request.feature, root):
+        request = request.model_copy(update={"feature": read_text(task, "feature's file")})
     rivals = Rivals.read(root, setup)
     request = rivals.added_to(request, known)
     is_same = frozen and not request.question
@@ -111,7 +114,7 @@ def prepare(
         draft = draft.model_copy(update={"criteria": frozen.criteria, "files": frozen.files})
     exhibits, cuts = load_exhibits(heard.exhibits)
     exclude = (*settings.exclude, *heard.exclude)
-    given = (heard.source, *rivals.patches)
+    given = (heard.source, task, *rivals.patches)
     hide = (*hidden, *(path for file in given for path in repo_root.relative(root, file)))
     take = partial(
         Snapshot.take,
@@ -183,6 +186,14 @@ def running(setup: Setup) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"A --carry pattern is not valid: {error}. Correct it.") from error
     return {"carry": carry, "jobs": jobs}
+
+
+def _feature_file(feature: str, root: Path | None) -> Path | None:
+    """`@FILE` stands for that file's text. A sentence that starts with `@` is only a sentence."""
+    if not feature.startswith("@"):
+        return None
+    path = located(feature[1:], root or Path.cwd())
+    return path if len(feature.split()) == 1 or os.path.lexists(path) else None
 
 
 def _admit(run: Run, heard: Understood, draft: Brief[Any], traits: Sequence[Traits]) -> None:
