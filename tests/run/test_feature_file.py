@@ -26,3 +26,10 @@ def test_a_sentence_that_starts_with_a_decorator_is_no_file(make_repo):
 def test_a_missing_file_is_named(make_repo):
     with pytest.raises(InputError, match="tsak"):
         feature_of(make_repo(FILES), "@tsak.md")
+
+
+def test_the_file_is_not_also_a_file_of_the_repository(make_repo):
+    root = make_repo(FILES | {"task.txt": "Sessions should live in a table or in memory.\n"})
+    more = {"options": OPTIONS, "clerk": False, "dry_run": True}
+    result = moot.pick(QUESTION, repo=root, model=Scripted(), feature="@task.txt", **more)
+    assert "task.txt" not in {span.path for span in result.dossier}

@@ -23,6 +23,7 @@ from moot.redact.exhibits import load_exhibits
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.repo import git, globs
+from moot.repo.paths import located
 from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.dossier_step import gather
