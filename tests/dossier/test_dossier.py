@@ -205,3 +205,9 @@ def test_code_fills_the_room_that_one_note_on_the_subject_leaves(snapshot_of, as
     files = {"NOTES.md": "Redis or Kafka is still open.", "app.py": "WORKERS = 4\n"}
     dossier = build_dossier(snapshot_of(files), ask(options=["Redis", "Kafka"]), tokens=4_000)
     assert [excerpt.path for excerpt in dossier.excerpts] == ["NOTES.md", "app.py"]
+
+
+def test_how_a_service_is_run_is_shown_though_no_word_matches(snapshot_of, ask):
+    files = STORES | {"deploy/uwsgi.ini": "[uwsgi]\nprocesses = 4\n"}
+    dossier = build_dossier(snapshot_of(files), ask(options=["Redis", "Kafka"]), tokens=4_000)
+    assert "processes = 4" in text_of(dossier, "deploy/")

@@ -1,5 +1,6 @@
 """The excerpts that every seat receives, chosen within a number of tokens."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +26,12 @@ from moot.repo import file_types, git
 from moot.text import one_line, plural
 
 SUPPLIED_SHARE = 0.8
-SHARES: dict[ExcerptKind, float] = {"conventions": 0.08, "manifest": 0.04, "record": 0.16}
+SHARES: dict[ExcerptKind, float] = {
+    "conventions": 0.08,
+    "manifest": 0.04,
+    "deployment": 0.04,
+    "record": 0.16,
+}
 SEARCH_FIRST = 850
 """Tokens that search gets before any boilerplate does: most of the smallest dossier."""
 CODE_TOKENS = 4_000
@@ -34,7 +40,14 @@ COMMITS_SHARE = 0.03
 MOST_COMMITS = 5
 MOST_MISSES = 12
 MOST_NESTED = 3
+MOST_DEPLOYMENT = 4
 GIVEN_CHARACTERS = 2_000_000
+
+# How many processes run, and for how long, often decides, and in none of the brief's words.
+_DEPLOYMENT = re.compile(
+    r"(?:^|/)(?:(?:gunicorn|uwsgi|supervisor|puma|unicorn)\w*(?:[./][\w.-]*)?\.(?:conf|ini|py|rb)"
+    r"|Procfile|(?:docker-)?compose\.ya?ml|deployment\.ya?ml|fly\.toml|Dockerfile)$"
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +116,7 @@ def build_dossier(
         *(
             _Item(path, kind)
             for path, kind in _standing(snapshot, best).items()
-            if kind != "manifest" or not candidates
+            if kind == "conventions" or not candidates
         ),
         *(
             _Item(p.path, "record", set(range(1, p.end + 1)) if p.end else None)
@@ -114,13 +127,15 @@ def build_dossier(
     filler.closed |= {item.path for item in standing if item.kind == "conventions"}
     filler.search(min(room, packer.spent + SEARCH_FIRST))
     for kind, share in SHARES.items():
-        limit = min(room, packer.spent + max(int(tokens * share), 150))
+        least = 0 if kind == "deployment" else 150
+        limit = min(room, packer.spent + max(int(tokens * share), least))
         items = [item for item in standing if item.kind == kind]
         (filler.in_order if kind == "record" else filler.share)(items, limit)
     filler.search(
         min(room, packer.spent + CODE_TOKENS) if candidates and not brief.options else room
     )
     filler.share(supplied, room)
+    standing = [item for item in standing if item.kind != "deployment"]
     filler.in_order(standing, room)
     if packer.spent and not candidates:
         filler.rest_of_the_code(room)
@@ -164,7 +179,7 @@ def _in_turns(lanes: Sequence[Sequence[Chunk]]) -> Iterator[Chunk]:
 
 
 def _standing(snapshot: Snapshot, best: Sequence[str]) -> dict[str, ExcerptKind]:
-    """Conventions and manifests at the top, and the first few above the best hits."""
+    """Conventions and manifests at the top and above the best hits, and how the code is run."""
     names = [path for path in snapshot.paths() if "/" not in path]
     above = {path[:at] for path in best for at, c in enumerate(path) if c == "/"}
     nested = [p for p in snapshot.paths() if p.rpartition("/")[0] in above] if above else []
@@ -178,7 +193,9 @@ def _standing(snapshot: Snapshot, best: Sequence[str]) -> dict[str, ExcerptKind]
             # CLAUDE.md is often a link to AGENTS.md, or a copy.
             seen.add(snapshot.state.files[path])
             found[path] = "conventions" if convention else "manifest"
-    return found
+    run_by = [p for p in snapshot.paths() if _DEPLOYMENT.search(p) and not file_types.is_test(p)]
+    run_by.sort(key=lambda path: (path.endswith("Dockerfile"), path.count("/")))
+    return found | dict.fromkeys(run_by[:MOST_DEPLOYMENT], "deployment")
 
 
 def _commits(snapshot: Snapshot, paths: Sequence[str], room: int) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Chunks under SQLite's BM25, with who defines each name."""
 
 import heapq
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,8 +12,6 @@ from moot.repo.file_types import weight
 
 Scores = dict[int, float]
 """By a chunk's place in `Index.chunks`."""
-
-COMMENT = re.compile(r'"""[^"]*"""|(?:^|[ \t])(?:#|//|\*) .*', re.M)
 
 _TABLE = "CREATE VIRTUAL TABLE chunks USING fts5(name, path, body, tokenize='porter', content='')"
 _NAMED = "SELECT rowid FROM chunks WHERE chunks MATCH ?"

@@ -32,8 +32,11 @@ PHRASING = 0.5
 # A docstring matches the brief's words well, but the code under it says what happens.
 DOCSTRING = 0.4
 SETTINGS = 1.5
+# So do a service's pages, which are written in its users' words.
+PAGES = 0.4
 
 _SETTINGS = re.compile(r"(settings|config|defaults?|schema|constants|conf)s?(\.\w+$|/)")
+_PAGES = re.compile(r"\.(x?html?|jinja2?|hbs|erb|twig)\b|(^|/)static/")
 IMPORT = re.compile(r"^[ \t]*+(?:from|import|use|using|#include)\b|\brequire\(", re.M)
 
 
@@ -97,6 +100,7 @@ def _lanes(
     weights = {
         path: (1.0 if path in wanted else file_types.weight(path))
         * (SETTINGS if _SETTINGS.search(path) else 1)
+        * (PAGES if _PAGES.search(path) and path not in wanted else 1)
         for path in index.files
     }
     worth = [weights[chunk.path] * _substance(chunk) for chunk in index.chunks]
@@ -111,7 +115,7 @@ def _lanes(
         if lanes:
             # An option's words count most where the question's are too.
             for number in scores:
-                scores[number] *= 0.3 + 1.4 * lanes[0].get(number, 0) ** 0.5
+                scores[number] *= 0.65 + 0.7 * lanes[0].get(number, 0) ** 0.5
             for number, score in lanes[0].items():
                 scores[number] += CONTEXT * score
         lanes.append(_scaled(scores))

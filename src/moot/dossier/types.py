@@ -8,7 +8,9 @@ from moot.redact.types import Cut
 BRIEF = "brief"
 """The `path` of a quote from the brief."""
 
-ExcerptKind = Literal["pinned", "exhibit", "conventions", "manifest", "record", "search"]
+ExcerptKind = Literal[
+    "pinned", "exhibit", "conventions", "manifest", "deployment", "record", "search"
+]
 
 
 class Excerpt(Frozen):
