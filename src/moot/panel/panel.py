@@ -41,7 +41,7 @@ class Panel:
     `traits` and `clients` go together: the main model first, then the judge models. A seat with no
     client stays waiting. So does a seat that the journal has not opened, unless the panel
     `advances`, and one that it `leaves` to another process. With `recheck`, each stored answer
-    is verified.
+    is verified. `publish` puts a named file in the run's folder, for people to read.
     """
 
     journal: Journal
@@ -57,7 +57,7 @@ class Panel:
     recheck: bool = False
     changed_files: Callable[[], list[str]] = list
     watch: Watch = _ignore
-    write: Callable[[str, str], None] = _ignore
+    publish: Callable[[str, str], None] = _ignore
     notices: list[Notice] = field(default_factory=list)
     _seated: dict[str, Traits] = field(default_factory=dict)
     _asked_again: set[str] = field(default_factory=set)
@@ -162,10 +162,6 @@ class Panel:
             by_cause.setdefault(failure.cause, []).append(failure.seat)
         causes = (f"{', '.join(seats)}: {cause}." for cause, seats in by_cause.items())
         return MootError(" ".join(causes), code="seats-failed")
-
-    def publish(self, name: str, text: str) -> None:
-        """Put a file in the run's folder for people to read. A replay writes nothing."""
-        self.write(name, text)
 
     def warn(self, code: str, message: str) -> None:
         self.notices.append(Notice(code=code, message=message))

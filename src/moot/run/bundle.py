@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moot.panel.journal import entry
+from moot.panel.journal import FORMAT, entry
 from moot.panel.journalled_source import FILE
 from moot.panel.seat_log import SeatLog
 from moot.redact.secrets import mask
 from moot.result import AnyResult
-from moot.run.store import FORMAT, Run
+from moot.run.store import Run
 
 Mask = Callable[[str], str]
 

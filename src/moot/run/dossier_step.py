@@ -45,7 +45,7 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
     header, draft = run.header, draft_of(run)
     records, notices = precedents(run.snapshot, draft, header.records)
     reading = procedure(header.protocol).reading(draft, run.snapshot, records)
-    code = {o.name: {f.path: f.diff for f in o.files} for o in Experiments(run.journal).options}
+    code = {o.name: o.diffs for o in Experiments(run.journal).options}
     worded = tuple(option for option in draft.options if option.name not in code)
     asked = draft.model_copy(update={"files": (*draft.files, *reading), "options": worded})
     size, *larger = sizes

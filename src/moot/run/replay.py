@@ -80,7 +80,7 @@ class Replay:
             exhibits=run.header.exhibits,
             traits=opening.traits,
             slots=run.header.models.slots,
-            write=self._publish,
+            publish=self._publish,
             experiments=self.experiments,
             **panel_options,
         )

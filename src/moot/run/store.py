@@ -20,7 +20,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 from pydantic_core import to_json
 
 from moot.brief import Brief, Frozen, Notice, Option
@@ -44,8 +44,6 @@ from moot.text import read_text
 MAX_BUNDLE_BYTES = 50_000_000
 MAX_BUNDLE_MARKS = 2_000_000
 """Commas and opening brackets. Parsing costs memory by the value, and `{},` is only three bytes."""
-
-_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 F = TypeVar("F", bound=Frozen)
 
@@ -236,57 +234,48 @@ def create(planned: Run) -> Run:
     return planned
 
 
-def _parsed(text: str, path: Path) -> dict[str, Any]:
+@contextmanager
+def _reading(path: Path, fault: MootError | None = None) -> Iterator[None]:
+    """Whatever is stored may have any shape. A failed validation is a `ValueError` too."""
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, dict):
-        raise MootError(f"{path} is damaged, or is not one of moot's files.", code="damaged")
-    if value.setdefault("format", 1) not in (1, FORMAT):
-        raise InputError(f"{path} has format {value['format']}; this moot reads {FORMAT}. Upgrade.")
-    return value
-
-
-def _current(name: str, value: dict[str, Any], stored_format: int) -> dict[str, Any]:
-    """A result has the format of `--json`, which is not that of its file."""
-    value = value if stored_format == FORMAT else upgrade.file(name, value)
-    value.pop("format", None)
-    return {"format": 1} | value if name == "result" else value
-
-
-def _load(path: Path) -> dict[str, Any]:
-    try:
-        value = _parsed(path.read_text("utf-8", errors="replace"), path)
-        return _current(path.stem, value, value["format"])
-    except _MISSHAPEN:
-        raise MootError(f"{path} is damaged.", code="damaged") from None
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+        raise fault or MootError(f"{path} is damaged.", code="damaged") from None
     except OSError as error:
         raise MootError(f"Cannot read {path}: {error.strerror}.", code="damaged") from error
 
 
+def _current(path: Path, name: str, value: dict[str, Any]) -> dict[str, Any]:
+    """One of a run's files, or that part of a bundle, in today's format."""
+    if (found := value.pop("format", 1)) == 1:
+        value = upgrade.file(name, value)
+    elif found != FORMAT:
+        raise InputError(f"{path} has format {found}; this moot reads {FORMAT}. Upgrade.")
+    # A result's own `format` is that of `--json`.
+    return {"format": 1} | value if name == "result" else value
+
+
+def _load(path: Path) -> dict[str, Any]:
+    with _reading(path):
+        return _current(path, path.stem, json.loads(path.read_bytes()))
+
+
 def _typed(kind: type[F], path: Path) -> F:
-    try:
+    with _reading(path):
         return kind.model_validate(_load(path))
-    except ValidationError:
-        raise MootError(f"{path} is damaged.", code="damaged") from None
 
 
 def header_of(folder: Path) -> Header:
-    header = _typed(Header, folder / "run.json")
-    if not _has_brief(header):
-        raise MootError(f"{folder / 'run.json'} is damaged.", code="damaged")
-    return header
+    with _reading(folder / "run.json"):
+        return _header(_load(folder / "run.json"))
 
 
-def _has_brief(header: Header) -> bool:
+def _header(value: dict[str, Any]) -> Header:
+    header = Header.model_validate(value)
     if header.protocol not in NAMES:
-        return False
-    try:
-        Brief[procedure(header.protocol).terms].model_validate(header.draft)  # type: ignore[misc]
-    except ValidationError:
-        return False
-    return True
+        raise ValueError(f"there is no protocol {header.protocol}")
+    Brief[procedure(header.protocol).terms].model_validate(header.draft)  # type: ignore[misc]
+    return header
 
 
 def stored_result(folder: Path) -> dict[str, Any] | None:
@@ -316,10 +305,8 @@ def find(name: str | Path, repo: str | Path | None = None) -> Run:
     (folder,) = matching
     header, sealed = header_of(folder), _typed(Sealed, folder / "sealed.json")
     stored, path = stored_result(folder), folder / "journal.jsonl"
-    try:
+    with _reading(path):
         journal = Journal(path, partial(upgrade.entry, header.draft))
-    except _MISSHAPEN:
-        raise MootError(f"{path} is damaged.", code="damaged") from None
     return Run(header, sealed, journal, folder, stored)
 
 
@@ -370,20 +357,14 @@ def _bundled(path: Path) -> Run:
             "brackets. To make a true one: moot export RUN"
         )
     broken = InputError(f"{path} is not a whole bundle. To make one: moot export RUN")
-    try:
-        bundle = _parsed(text, path)
-        part = {n: _current(n, bundle[n], bundle["format"]) for n in ("run", "sealed", "result")}
-        header, sealed = Header.model_validate(part["run"]), Sealed.model_validate(part["sealed"])
-        entries, stored = list(bundle["journal"]), part["result"]
-    except InputError:
-        raise
-    except (MootError, *_MISSHAPEN):
-        raise broken from None
-    if not _has_brief(header) or stored.get("status") != "finished":
-        raise broken
-    try:
-        return Run(
-            header, sealed, Journal.of(entries, partial(upgrade.entry, header.draft)), stored=stored
+    with _reading(path, broken):
+        bundle = json.loads(text)
+        run, sealed, stored = (
+            _current(path, name, bundle.get(name, {}) | {"format": bundle["format"]})
+            for name in ("run", "sealed", "result")
         )
-    except _MISSHAPEN:
-        raise broken from None
+        if stored["status"] != "finished":
+            raise broken
+        header = _header(run)
+        journal = Journal.of(bundle["journal"], partial(upgrade.entry, header.draft))
+        return Run(header, Sealed.model_validate(sealed), journal, stored=stored)

@@ -7,7 +7,7 @@ from moot.panel.seat import Answer
 from moot.protocols.basis import Support, VerdictBasis, verdict_basis
 from moot.protocols.consult import tally
 from moot.protocols.consult.domain import domain_of
-from moot.protocols.consult.seats import Proposal, Proposer, Review, Reviewer
+from moot.protocols.consult.seats import Proposal, Proposer, Review
 from moot.protocols.consult.types import Choice, ConsultDetail, ConsultTerms, Proposed, Stance
 from moot.protocols.procedure import Verdict
 from moot.protocols.spanish import speaker
@@ -60,8 +60,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     reviews: dict[str, Answer[Review]] = {}
     if not stopped_early:
         reviewers = [
-            Reviewer(**vars(proposers[own]) | {"name": f"review-{handle[own]}"}, findings=findings)
-            for own in proposals
+            proposers[own].as_reviewer(f"review-{handle[own]}", findings) for own in proposals
         ]
         answers = await panel.blind(reviewers)
         reviews = {o: r for o, r in zip(proposals, answers, strict=True) if isinstance(r, Answer)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from moot.brief import Language, Option
 from moot.panel.reply import Each, Full, Items, OneOf, Proof, Reply, Words, asked_as
@@ -59,6 +59,10 @@ class Proposer(_Expert[Proposal]):
     def shortcomings(self, reply: Proposal) -> Iterable[str]:
         if reply.thin:
             yield f"findings: repeats itself, and needs {LEAST_FINDINGS} different findings"
+
+    def as_reviewer(self, name: str, findings: tuple[Finding, ...]) -> "Reviewer":
+        same: dict[str, Any] = vars(self) | {"name": name}
+        return Reviewer(**same, findings=findings)
 
     def proposed(self, answer: Answer[Proposal]) -> Iterator[Proposed]:
         for found in answer.reply.findings:
