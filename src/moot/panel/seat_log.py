@@ -78,9 +78,10 @@ class SeatLog:
         has_fields = asked["properties"].keys() <= asked_fields(reply_type).keys()
         if self.key("outdated") in self.journal or not has_fields:
             return False
-        shown = [order for order in lists_in(asked) if order[1:]]
-        for names in (list(names) for names in form.names.values() if names[1:]):
-            was_shown = any(order == [n for n in names if n in order] for order in shown)
+        shown = list(lists_in(asked))
+        for names in map(list, filter(None, form.names.values())):
+            grown = (order for order in shown if order[1:])
+            was_shown = names in shown or any(o == [n for n in names if n in o] for o in grown)
             if not was_shown and names in lists_in(schema_of(reply_type, form)):
                 return False
         try:

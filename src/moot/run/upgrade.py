@@ -45,7 +45,7 @@ def rerun(value: Json) -> Json:
 def _result(result: Json) -> Json:
     for seat in result["seats"]:
         seat.setdefault("by_host", seat["model"] == "relay")
-        seat.setdefault("beyond", seat["read"])
+        seat.setdefault("beyond", seat["read"] if seat["status"] == "done" else None)
     return result
 
 
