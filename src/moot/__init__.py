@@ -8,6 +8,7 @@ from moot.errors import InputError, MootError, Stopped
 if TYPE_CHECKING:
     from moot.brief import Option
     from moot.decisions.accept import accept
+    from moot.decisions.apply import apply
     from moot.library import (
         arbitrate,
         arbitrate_async,
@@ -44,6 +45,7 @@ __all__ = [
     "Result",
     "Stopped",
     "accept",
+    "apply",
     "arbitrate",
     "arbitrate_async",
     "consult",
@@ -74,6 +76,7 @@ _HOMES = {
     "Progress": "run.progress",
     "Result": "result",
     "accept": "decisions.accept",
+    "apply": "decisions.apply",
     "export": "run.archive",
     "records_for": "records.by_path",
     "runs": "run.listing",

@@ -4,97 +4,24 @@ import subprocess
 
 import pytest
 
-from moot.errors import InputError
-from moot.repo import merging, patches
-from moot.repo.candidates import Wanted, read_candidates
-
-LINES = "".join(f"line {n}\n" for n in range(20))
-EDITED = LINES.replace("line 9", "línea nueve")
-FILES = {
-    "app/a.py": LINES,
-    "app/old.py": "kept as it is\n" * 9,
-    "app/gone.py": "x\n",
-    "app/run.sh": "true\n",
-    "top.txt": "top\n",
-    ".gitignore": "*.log\n",
-}
-
-
-@pytest.fixture
-def root(make_repo, git):
-    root = make_repo(FILES)
-    git(root, "branch", "-M", "main")
-    return root
-
-
-@pytest.fixture
-def branch(root, git):
-    def make(name, work, start="main"):
-        git(root, "checkout", "-q", "-B", name, start)
-        work(root) if callable(work) else write(root, work)
-        git(root, "add", "-A")
-        git(root, "commit", "-q", "-m", f"Message of {name}")
-        git(root, "checkout", "-q", "main")
-        return name
-
-    return make
-
-
-@pytest.fixture
-def save(root, tmp_path):
-    def run(*arguments, change=lambda data: data, name="saved.patch"):
-        data = subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=True).stdout
-        (tmp_path / name).write_bytes(change(data))
-        return tmp_path / name
-
-    return run
-
-
-def write(root, files):
-    for path, text in files.items():
-        (root / path).write_bytes(text.encode())
-
-
-def everything(root):
-    write(root, {"app/a.py": EDITED, "app/new é.py": "new\n"})
-    (root / "app/old.py").rename(root / "app/moved.py")
-    (root / "app/gone.py").unlink()
-    (root / "app/run.sh").chmod(0o755)
-    (root / "app/logo.png").write_bytes(bytes(range(256)))
-    (root / "app/link").symlink_to("a.py")
-
-
-EVERYTHING = [
-    ("a.py", EDITED.encode(), "100644"),
-    ("gone.py", None, "100644"),
-    ("link", b"a.py", "120000"),
-    ("logo.png", bytes(range(256)), "100644"),
-    ("moved.py", FILES["app/old.py"].encode(), "100644"),
-    ("new é.py", b"new\n", "100644"),
-    ("old.py", None, "100644"),
-    ("run.sh", b"true\n", "100755"),
-]
-
-
-def read(root, branches=(), files=(), base=None, worktrees=False):
-    names, paths = ([str(one) for one in given] for given in (branches, files))
-    return read_candidates(root, Wanted(names, paths, worktrees, base))
-
-
-def edits(found, typed=None):
-    [option] = (o for o in found.candidates.options if typed in (None, o.typed))
-    return list(found.store.files(option.tree.id, option.paths).values())
-
-
-def contents(found, typed=None):
-    return {file.path: file.data and file.data.decode() for file in edits(found, typed)}
-
-
-def refusal(root, branches=(), files=(), base=None):
-    with pytest.raises(InputError) as caught:
-        read(root, branches, files, base)
-    assert "\n" not in caught.value.message
-    return caught.value.message
+from moot.repo import candidates, checkouts, merging, patches
+from moot.repo import git as runner
+from moot.repo.candidates import from_files
+from moot.repo.types import File
+from tests.support.candidates import (
+    EDITED,
+    EVERYTHING,
+    LINES,
+    changed,
+    contents,
+    edits,
+    everything,
+    read,
+    refusal,
+    said,
+    state,
+    write,
+)
 
 
 def test_a_branch_a_worktree_and_patches_of_one_change_are_one_option(
@@ -225,9 +152,6 @@ def test_a_fetched_lfs_file_and_linked_dependencies_are_not_work(root, branch, g
 def test_the_repository_is_unchanged_and_none_of_its_programs_runs(
     root, branch, save, git, tmp_path
 ):
-    def state():
-        return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
-
     branch("main", {".gitattributes": "* filter=f diff=f merge=f\n"})
     patch = save("diff", "main", branch("early", {"app/a.py": EDITED}))
     branch("main", {"app/a.py": LINES + "later\n"})
@@ -238,9 +162,9 @@ def test_the_repository_is_unchanged_and_none_of_its_programs_runs(
     hook.chmod(0o755)
     for key in ("filter.f.clean", "diff.f.textconv", "merge.f.driver", "core.fsmonitor"):
         git(root, "config", key, str(hook))
-    before = state()
+    before = state(root)
     assert len(read(root, [str(root), "early"], [patch], "main").candidates.options) == 2
-    assert state() == before
+    assert state(root) == before
     assert not (tmp_path / "ran").exists()
 
 
@@ -292,3 +216,198 @@ def test_a_name_may_hold_an_unusual_space_but_no_line_break(root, branch):
     files = dict.fromkeys(("a\u00a0b.py", "a\u200cb.py", "a\u3000b.py"), "x\n")
     assert contents(read(root, [branch("spaced", files)])) == files
     assert "unusable name" in refusal(root, [branch("broken", {"a\nb.py": "x\n"})])
+
+
+def test_a_rebased_branch_gains_nothing_from_the_commits_of_main(root, branch):
+    branch("early", {"early.py": "1\n"})
+    branch("main", {"later.py": "1\n"})
+    branch("rebased", {"rebased.py": "1\n"})
+    found = read(root, ["early", "rebased"])
+    assert changed(found) == {"early": ["early.py"], "rebased": ["rebased.py"]}
+    assert all("later.py" in found.store.paths(o.tree.id) for o in found.candidates.options)
+
+
+def test_uncommitted_work_is_in_every_tree_or_else_conflicts(root, branch, worktree):
+    branch("lax", {"test_new.py": "pass\n"})
+    folder = worktree("good", {"notes.md": "mine\n"})
+    write(root, {"test_new.py": "assert 1\n", "top.txt": "unsaved\n"})
+    found = read(root, [folder])
+    [tree] = (option.tree for option in found.candidates.options)
+    assert contents(found) == {"notes.md": "mine\n"}
+    assert found.store.files(tree.id, ["top.txt"])["top.txt"].data == b"unsaved\n"
+    assert (tree.checkout, tree.untracked) == (str(folder), ("notes.md", "test_new.py"))
+    message = refusal(root, ["lax"])
+    assert "uncommitted work in test_new.py" in message
+    assert message.endswith("give --base main.")
+
+
+def test_git_merges_by_the_bases_attributes(root, branch):
+    branch("main", {".gitattributes": "top.txt merge=union\n"})
+    branch("b", {"top.txt": "top\ntheirs\n"})
+    branch("main", {"top.txt": "top\nours\n"})
+    assert contents(read(root, ["b"])) == {"top.txt": "top\nours\ntheirs\n"}
+
+
+def test_a_git_without_merge_tree_merges_changes_to_different_files(root, branch, monkeypatch):
+    def old(folder, *arguments, **more):
+        if "merge-tree" in arguments:
+            raise runner.GitFailed("usage: git merge-tree <base-tree> <branch1> <branch2>")
+        return call(folder, *arguments, **more)
+
+    call = runner.call
+    monkeypatch.setattr(runner, "call", old)
+    branch("apart", {"top.txt": "new\n"})
+    branch("same-file", {"app/a.py": EDITED})
+    branch("main", {"app/a.py": LINES + "later\n"})
+    assert contents(read(root, ["apart"])) == {"top.txt": "new\n"}
+    assert "git 2.38" in refusal(root, ["same-file"])
+
+
+def test_counts_are_gits(root, branch):
+    branch("main", {"long.py": "x = 0\n" * 12_000})
+    branch(
+        "b",
+        lambda root: [write(root, {"long.py": "x = 0\n" * 12_001}), (root / "app/a.py").unlink()],
+    )
+    [option] = read(root, ["b"]).candidates.options
+    assert [(c.added, c.removed) for c in option.changes] == [(0, 20), (1, 0)]
+
+
+def test_a_subfolders_candidate_keeps_what_it_changes_outside(root, branch):
+    found = read(root / "app", [branch("b", {"app/a.py": EDITED, "top.txt": "new\n"})])
+    [option] = found.candidates.options
+    assert option.paths == ["a.py"]
+    assert found.store.differing(found.candidates.base.id, option.tree.id) == ["a.py", "../top.txt"]
+    assert "also changes top.txt" in said(found)
+
+
+def test_a_folder_that_its_repository_ignores_is_a_plain_one(root, branch, save):
+    patch = save("diff", "main", branch("b", {"top.txt": "new\n"}))
+    write(root, {"old.log/top.txt": "top\n"})
+    found = read(root / "old.log", files=[patch])
+    assert (found.candidates.commit, contents(found)) == (None, {"top.txt": "new\n"})
+
+
+def test_a_shallow_clone_with_no_common_base_is_told_to_fetch(root, branch, git, tmp_path):
+    branch("b", {"top.txt": "new\n"})
+    branch("main", {"later.py": "1\n"})
+    clone = tmp_path / "clone"
+    git(root, "clone", "-q", "--depth=1", "--no-single-branch", f"file://{root}", str(clone))
+    assert "git fetch --unshallow" in refusal(clone, ["origin/b"])
+
+
+def test_a_worktree_in_the_midst_of_a_conflict_is_refused(root, branch, worktree, git):
+    branch("other", {"top.txt": "theirs\n"})
+    folder = worktree("w", {"top.txt": "ours\n"})
+    git(folder, "commit", "-qam", "Ours")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(folder, "merge", "other")
+    assert "unresolved conflict in top.txt" in refusal(root, [folder])
+
+
+def test_too_much_that_is_untracked_refuses_a_worktree_and_not_the_base(
+    root, branch, worktree, monkeypatch
+):
+    monkeypatch.setattr(checkouts, "MAX_UNTRACKED_BYTES", 10)
+    branch("b", {"top.txt": "new\n"})
+    write(root, {"small.py": "1\n", "dump.csv": "1," * 9})
+    found = read(root, ["b"])
+    assert found.candidates.base.untracked == ("small.py",)
+    assert "read without dump.csv" in said(found)
+    assert "too large, with big.csv" in refusal(root, [worktree("w", {"big.csv": "1," * 9})])
+
+
+def test_too_many_changes_are_refused(root, branch, monkeypatch):
+    monkeypatch.setattr(candidates, "MAX_CANDIDATES", 1)
+    names = [branch(name, {"top.txt": text}) for name, text in ("a1", "b1", "c2")]
+    assert len(read(root, names[:2]).candidates.options) == 1
+    assert "2 different changes" in refusal(root, names)
+
+
+def test_files_that_a_run_kept_become_trees_over_a_commit(root):
+    files = {"patch-bbbb": [File("top.txt", b"new\n"), File("app/gone.py", None)]}
+    _, made = from_files(root, "main", files, {"patch-bbbb": "b"})
+    assert [(o.typed, o.paths) for o in made.options] == [("b", ["app/gone.py", "top.txt"])]
+
+
+@pytest.fixture
+def vault(root, branch, git):
+    git(root, "config", "filter.vault.clean", "base64")
+    git(root, "config", "filter.vault.smudge", "base64 -d")
+    branch("main", {".gitattributes": "*.json filter=vault\n", "rates.json": "one\ntwo\n"})
+
+
+@pytest.mark.usefixtures("vault")
+def test_a_filtered_file_has_changed_only_if_its_bytes_differ_from_the_bases(root, worktree, git):
+    worktree("touched", {"top.txt": "new\n", "rates.json": "one\ntwo\n"})
+    worktree("edited", {"rates.json": "one\nthree\n"})
+    git(worktree("saved", {"rates.json": "one\nfour\n"}), "commit", "-qam", "Four")
+    found = read(root, worktrees=True)
+    assert contents(found, "touched") == {"top.txt": "new\n"}
+    assert contents(found, "edited") == {"rates.json": "one\nthree\n"}
+    assert contents(found, "saved") == {"rates.json": "one\nfour\n"}
+    assert {(o.changes[0].added, o.changes[0].removed) for o in found.candidates.options} == {
+        (1, 1)
+    }
+    assert not found.notices
+
+
+@pytest.mark.usefixtures("vault")
+def test_a_ref_that_changes_a_filtered_file_has_no_true_copy(root, branch):
+    names = [branch("a", {"rates.json": "other\n"}), branch("b", {"top.txt": "new\n"})]
+    found = read(root, names)
+    assert {o.typed: bool(o.tree.untrue) for o in found.candidates.options} == {
+        "a": True,
+        "b": False,
+    }
+    assert [(n.code, "rates.json" in n.message) for n in found.notices] == [("untrue-copy", True)]
+
+
+def test_a_ref_gets_its_lfs_file_where_that_was_fetched(root, branch, git):
+    name = hashlib.sha256(b"pixels").hexdigest()
+    branch("main", {".gitattributes": "*.png filter=lfs\n"})
+    branch(
+        "b", {"a.png": f"version https://git-lfs.github.com/spec/v1\noid sha256:{name}\nsize 6\n"}
+    )
+    git(root, "config", "filter.lfs.smudge", "false")
+    write(root, {f".git/lfs/objects/{name[:2]}/{name[2:4]}/{name}": "pixels"})
+    assert contents(read(root, ["b"])) == {"a.png": "pixels"}
+
+
+def test_an_unedited_file_in_another_encoding_is_no_change(root, branch, worktree):
+    def add(root):
+        write(root, {".gitattributes": "*.rc working-tree-encoding=UTF-16LE\n"})
+        (root / "app.rc").write_bytes("één\n".encode("utf-16-le"))
+
+    branch("main", add)
+    folder = worktree("w", {"top.txt": "new\n"})
+    (folder / "app.rc").write_bytes("één\n".encode("utf-16-le"))
+    assert contents(read(root, [folder])) == {"top.txt": "new\n"}
+
+
+@pytest.fixture
+def with_library(root, make_repo, worktree, git):
+    """A worktree in which the project's submodule is checked out."""
+    local = ("-c", "protocol.file.allow=always", "submodule", "-q")
+    git(root, *local, "add", str(make_repo({"rates.py": "RATE = 1\n"}, "library")), "lib")
+    git(root, "commit", "-qm", "Add the library")
+    git(folder := worktree("w", {"top.txt": "new\n"}), *local, "update", "--init")
+    return folder
+
+
+def test_work_in_a_submodule_or_a_nested_repository_is_refused(root, with_library, make_repo):
+    assert not read(root, [with_library]).notices
+    write(with_library, {"lib/rates.py": "RATE = 2\n"})
+    assert "work of its own in lib" in refusal(root, [with_library])
+    write(with_library, {"lib/rates.py": "RATE = 1\n"})
+    make_repo({"fix.py": "1\n"}, "wt/w/nested")
+    assert "work of its own in nested" in refusal(root, [with_library])
+
+
+def test_a_worktree_whose_submodule_is_not_the_bases_has_no_true_copy(root, with_library, git):
+    write(root, {"lib/rates.py": "RATE = 2\n"})
+    assert "lacks what is uncommitted" in said(read(root, [with_library]))
+    git(root / "lib", "commit", "-qam", "Two")
+    git(root, "commit", "-qam", "Move the library")
+    assert "submodule lib at another commit" in said(read(root, [with_library]))
+    assert "changes the submodule lib" in refusal(root, ["main"], base="w")

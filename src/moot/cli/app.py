@@ -7,6 +7,7 @@ import typer
 from moot.cli import (
     accept,
     adr,
+    apply,
     audition,
     doctor,
     init,
@@ -81,6 +82,7 @@ app.command()(relay.seats)
 app.command(context_settings={"allow_interspersed_args": False})(relay.seat)
 app.command()(relay.answer)
 
+app.command()(apply.apply)
 app.command()(accept.accept)
 app.command()(reopen.reopen)
 app.command()(review.review)

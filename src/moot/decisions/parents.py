@@ -1,14 +1,16 @@
 """What a follow-up takes from the record or the run that it reopens."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from moot.brief import Brief, Notice, Option
 from moot.decisions.accept import root_of
+from moot.decisions.apply import proposed_patches, saved_patch
 from moot.decisions.candidates import found_again
 from moot.decisions.landing import cited
 from moot.decisions.recording import REVIEW_ITEM, Rerun, considered, settled
@@ -39,6 +41,7 @@ class Parent:
     """`brief` lacks the options that exist as code: `setup` names those, to be read afresh.
 
     `proposed` are options that seats brought, and `lost` exhibits that are no longer to be had.
+    `patches` has, by its name, what saves each patch that an examiner brought.
     """
 
     protocol: str
@@ -48,6 +51,7 @@ class Parent:
     setup: Setup
     models: Setup = field(default_factory=Setup)
     proposed: tuple[Option, ...] = ()
+    patches: Mapping[str, Callable[[], Path]] = field(default_factory=dict)
     exhibits: tuple[Exhibit, ...] = ()
     lost: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -126,6 +130,10 @@ def of_run(run: Run, repo: str | Path | None) -> Parent:
         setup=setup,
         models=models,
         proposed=(*brought, *getattr(result.detail, "new_options", ())),
+        patches={
+            name: partial(saved_patch, run, patch)
+            for name, patch in (proposed_patches(result) if run.candidates else {}).items()
+        },
         exhibits=header.exhibits,
         exclude=header.exclude,
         hidden=(*header.hide, *(_giveaways(root, record) if root and record else ())),

@@ -58,6 +58,9 @@ def followed_up(wanted: str, added: UserInput, drop: Sequence[str], given: Setup
     """`added.feature` holds the new facts."""
     parent = _parent(wanted, given, drop)
     brief, inherited, dropped = _without(parent, drop)
+    if taken := [one for one in added.options if isinstance(one, str) and one in parent.patches]:
+        inherited["patches"] = [*inherited["patches"], *(str(parent.patches[n]()) for n in taken)]
+        added = added.model_copy(update={"options": [o for o in added.options if o not in taken]})
     new: dict[str, Any] = {key: value for key, value in given.items() if value not in (None, [])}
     merged = ({} if "model" in new else dict(parent.models)) | inherited | new | {"force": True}
     for key in (*_CODE, "checks", "carry"):

@@ -62,13 +62,13 @@ class Merger:
                 work = self.objects.commit(checkout.tree, source.commit)
                 tree = self._merge(typed, work, attributes)
             else:
-                tree = self._merge(typed, source.commit, attributes)
                 remarks += self._uncounted_work(source, source.commit)
+                tree = self._merge(typed, source.commit, attributes)
             changed = self._admitted(typed, tree)
         except GitFailed as error:
             return InputError(f"Git cannot read {typed}: {error.reason}. Mend that, and ask again.")
         except InputError as error:
-            return error
+            return InputError(" ".join([error.message, *remarks]), code=error.code)
         if outside := [path for path in changed if not path.startswith(self.store.prefix)]:
             remarks.append(f"{typed} also changes {some(outside)}, outside the project's folder.")
         rows = (f"{path}\t{blob}" for path, blob in changed.items())
@@ -104,7 +104,9 @@ class Merger:
                 yield f"Its {path} lacks what is uncommitted in the base's."
 
     def _uncounted_work(self, branch: Source, commit: str) -> Iterator[str]:
-        if branch.checked_out and branch.checked_out.is_dir():
+        if branch.checked_out and not (
+            self.base.as_it_stands and branch.checked_out == self.base.checkout
+        ):
             tree = read_checkout(self.objects, branch.checked_out, skip=self.skip).tree
             if self.objects.differences(commit, tree):
                 yield (

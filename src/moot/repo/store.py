@@ -85,10 +85,11 @@ class Store:
         }
         return self.objects.edited(tree, blobs)
 
-    def changes(self, before: str, after: str) -> tuple[Change, ...]:
-        """Those within the project's root, by path."""
+    def changes(self, before: str, after: str, *, whole: bool = False) -> tuple[Change, ...]:
+        """By path: those within the project's root or, if `whole`, all of them from the top."""
+        scope = "" if whole else self.prefix
         compare = ("diff-tree", "-r", "-z", "--find-renames", "--raw", "--numstat")
-        rows = iter(fields(self.objects.run(*compare, f"--relative={self.prefix}", before, after)))
+        rows = iter(fields(self.objects.run(*compare, f"--relative={scope}", before, after)))
         found: list[dict[str, Any]] = []
         uncounted = iter(found)
         for row in rows:

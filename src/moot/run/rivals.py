@@ -178,13 +178,15 @@ def listed(given: Any) -> list[str]:
 
 def as_typed(value: Any, typed: Mapping[str, str]) -> Any:
     """JSON, with each neutral name put back. Seats' names, as in `advocate-NAME`, stay."""
-    pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(typed)})(?![\w-])")
+    # Seats also write the letters alone, and start a sentence with a capital.
+    letters = {name.removeprefix("patch-"): given for name, given in typed.items()}
+    pattern = re.compile(rf"(?<![\w-])(?:[Pp]atch[- ])?({'|'.join(letters)})(?![\w-])")
 
     def named(part: Any) -> Any:
         if isinstance(part, dict):
             return {named(key): named(inner) for key, inner in part.items()}
         if isinstance(part, list):
             return [named(inner) for inner in part]
-        return pattern.sub(lambda found: typed[found[0]], part) if isinstance(part, str) else part
+        return pattern.sub(lambda found: letters[found[1]], part) if isinstance(part, str) else part
 
     return named(value)
