@@ -105,7 +105,7 @@ async def _recounted(replay: Replay) -> dict[str, Any]:
 def _hold_to_replies(run: Run, result: AnyResult, again: dict[str, Any]) -> None:
     """With no copy to go by, the same seats must give the same verdict.
 
-    Where today's flow has other seats, the last one to answer must have named the winner.
+    Where today's flow has other seats, one of the run's own must have chosen the winner.
     """
     seats = [seat.seat for seat in result.seats if seat.seat != CLERK]
     if again and seats == [seat["seat"] for seat in again["seats"]]:
@@ -113,8 +113,8 @@ def _hold_to_replies(run: Run, result: AnyResult, again: dict[str, Any]) -> None
         if place := _difference({key: (run.stored or {}).get(key) for key in verdict}, again):
             raise _mismatch(run, "result", *place[:-1])
     elif result.winner:
-        *_, last = filter(None, (SeatLog(run.journal, seat).accepted for seat in seats))
-        if result.winner not in last.reply.values():
+        answers = filter(None, (SeatLog(run.journal, seat).accepted for seat in seats))
+        if all(result.winner not in answer.reply.values() for answer in answers):
             raise _mismatch(run, "result", "winner")
 
 
