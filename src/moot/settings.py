@@ -209,30 +209,50 @@ def load_settings(root: Path | None, flags: Mapping[str, Any] | None = None) -> 
 
     Pass their notices to `check_settled` before anything is sent.
     """
-    own, repository = _read(user_file()), _read(root / REPOSITORY_FILE) if root else {}
-    unread = sorted(USERS_OWN & repository.keys())
-    guarded = _guarded(repository, own)
-    held = {} if not (guarded and root) or is_trusted(root) else guarded
-    held = {key: value for key, value in held.items() if not _narrows(key, value, own)}
-    allowed = {key: value for key, value in repository.items() if key not in (*unread, *held)}
+    own, unread, held, allowed = _read(user_file()), set[str](), dict[str, Any](), []
+    for folder, repository in _repository_layers(root) if root else ():
+        unread |= USERS_OWN & repository.keys()
+        guarded = _guarded(_read(folder / REPOSITORY_FILE), own)
+        asked = {} if not guarded or is_trusted(folder) else guarded
+        asked = {key: value for key, value in asked.items() if not _narrows(key, value, own)}
+        allowed.append({k: v for k, v in repository.items() if k not in (*USERS_OWN, *asked)})
+        held |= asked
     given = [
         {key: value for key, value in layer.items() if value not in (None, (), [])}
-        for layer in (own, allowed, {"model": os.environ.get("MOOT_MODEL") or None}, flags or {})
+        for layer in (own, *allowed, {"model": os.environ.get("MOOT_MODEL") or None}, flags or {})
     ]
     values: dict[str, Any] = {}
     for layer in given:
         validated(Settings, layer, "Settings")
         values = _over(values, layer)
     settings = validated(Settings, values, "Settings")
-    named = any("model" in layer for layer in given[2:])
+    named = any("model" in layer for layer in given[-2:])
     together = next(("model" in layer for layer in reversed(given) if "base_url" in layer), False)
     notices = (
-        *_ignored(unread, "not-for-repositories", "Only a flag or your own settings can set that."),
+        *_ignored(
+            sorted(unread), "not-for-repositories", "Only a flag or your own settings can set that."
+        ),
         *_ignored(held, "untrusted", "To allow that: moot trust"),
         *_untrusted_model({} if named else held, settings),
         *unnamed_key(settings, together=together),
     )
     return settings.model_copy(update={"notices": notices})
+
+
+def _repository_layers(root: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """From the repository's top down to `root`, each as it applies there."""
+    above = (root := root.resolve(), *root.parents)
+    top = next((depth for depth, folder in enumerate(above) if (folder / ".git").exists()), 0)
+    for folder in reversed(above[1 : top + 1]):
+        layer = _read(folder / REPOSITORY_FILE)
+        if layer.get("exclude"):
+            # Its globs are for paths from its own folder: see LAYER in repo/globs.py.
+            layer["exclude"] = [f"#{root.relative_to(folder).as_posix()}/", *layer["exclude"], "#"]
+        if (records := layer.pop("records", None)) and root in (folder / records).parents:
+            layer["records"] = (folder / records).relative_to(root).as_posix()
+        # Its commands were written to run in its own folder.
+        yield folder, {key: value for key, value in layer.items() if key != "after_land"}
+    yield root, _read(root / REPOSITORY_FILE)
 
 
 def _narrows(key: str, value: Any, own: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,10 @@ class Watcher(Progress):
         self._ask_cost = ask_cost
         self._rows: dict[str, _Row] = {}
         self._live: Live | None = None
+
+    def admit(self, notes: Sequence[str]) -> Sequence[str]:
+        question = "{} is untracked, and may bear on this decision. Let the seats read it?"
+        return [path for path in notes if self._ask_cost and confirm(question.format(path))]
 
     def planned(self, plan: AnyResult) -> None:
         self.run = plan.run

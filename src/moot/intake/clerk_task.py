@@ -6,6 +6,7 @@ from typing import Any
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Notice
 from moot.intake.balance import lopsided
 from moot.intake.user_input import Understood
+from moot.redact.code_options import are_code
 from moot.redact.leanings import cues
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import passages, shadow, words
@@ -59,10 +60,13 @@ def clerk_task(
     names = Names(sorted(brief.names), subject=brief.question)
     options = sorted(brief.options, key=lambda option: fold(option.name))
     question = "" if brief.question in STOCK_QUESTION.values() else brief.question
+    # The task that candidates were set can lean only where it names one.
+    is_task = are_code(options) and not heard.argues
+    feature = "" if is_task and not any(n in brief.feature for n in brief.names) else brief.feature
     required = [Text.of("A constraint", text) for text in brief.constraints]
     shared = [
         asked := Text.of("The question", question),
-        Text.of("The document" if heard.argues else "The feature", brief.feature),
+        Text.of("The document" if heard.argues else "The feature", feature),
         *required,
         *(Text.of("More of the request", text) for text in terms),
     ]
@@ -78,7 +82,7 @@ def clerk_task(
         unread.insert(0, Notice(code="not-blind", message=message))
     needed = (
         bool(heard.lacks or notes or unread or lopsided(options) or asked.passages[1:])
-        or len(brief.feature.split()) > PLAIN_WORDS
+        or len(feature.split()) > PLAIN_WORDS
         or any(_points(p, names) for text in shared if text not in required for p in text.passages)
         or any(cues.OPINION.search(shadow(text.whole)) for text in (*own, *required))
     )

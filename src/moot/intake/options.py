@@ -17,6 +17,8 @@ LONGEST_NAME = 120
 _DIVIDER = re.compile(r"(?<!:):(?:\*\*)?(?=\s|$)|\n|\s[-–—]{1,2}\s|—|(?<=\S\*\*)\.? (?=[A-Z])")
 _SIGNS = "⭐🌟★👍👈👉🏆🥇❤✓✔✅☑"
 _SIGN = re.compile(rf"[{_SIGNS}]|(?<!\S)\[[xX]\](?!\S)|^\* ")
+# A star is part of a name in Forward A*, RRT*, char* and SELECT *.
+_STARRED = re.compile(r"(?:[A-Z]|\b(?:char|void|int|[Ss]elect|[Tt]heta) ?)\*$")
 _EMPHASIS = re.compile(r"(\*\*?)([^*]+)\1")
 
 
@@ -60,7 +62,7 @@ def bare_name(typed: str) -> tuple[str, list[str]]:
     """The name alone, and the marks that it carried."""
     marks = [mark.strip() for mark in _SIGN.findall(one_line(typed))]
     name = one_line(_SIGN.sub(" ", one_line(typed))).removeprefix("[ ] ")
-    if re.fullmatch(r"[A-Z][a-z][^*]*[^*/]\*", name):  # Not char*, SELECT * or A*.
+    if re.fullmatch(r"[A-Z][a-z][^*]*[^*/]\*", name) and not _STARRED.search(name):
         name, marks = name.rstrip("* "), [*marks, "*"]
     if emphasis := _EMPHASIS.match(name):
         name = emphasis[2] + name[emphasis.end() :]

@@ -7,7 +7,7 @@ from moot.redact.leanings import cues
 from moot.redact.leanings.finder import Cut, Finder
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import capital, shadow, unbulleted
-from moot.text import one_line
+from moot.text import one_line, printable
 
 
 @dataclass
@@ -30,6 +30,16 @@ class Seal:
             is_mark = cut.favours and not self.names.found(said, loosely=True)
             self.note(f"{cut.favours}: {said.strip(' ,;')}" if is_mark else said, cut.favours)
         return self.names.sorted_in(self.names.spelled_out(without(text, cuts)))
+
+    def task(self, text: str) -> str:
+        """What candidates were asked to do stays as typed, but for paragraphs that name one."""
+        parts = printable(text.replace("\r\n", "\n")).split("\n\n")
+        sealed = (
+            self.prose(p, argues=True) if any(n in p for n in self.names.all) else p for p in parts
+        )
+        return "\n\n".join(
+            left for left, part in zip(sealed, parts, strict=True) if left or not part
+        )
 
     def description(self, text: str, owner: str) -> str:
         text = self.prose(text, owner)

@@ -19,6 +19,7 @@ from moot.intake.pasted import parse_pasted
 from moot.intake.question import parse_question, put_forward
 from moot.intake.seal import Seal
 from moot.intake.user_input import Draft, Understood, UserInput
+from moot.redact.code_options import are_code
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import language_of, sentences, tidy
 from moot.text import fold, listing, one_line
@@ -68,7 +69,9 @@ def understand(
 ) -> Understood:
     """For a protocol of `least` to `most` options. With `implied`, any text may imply them."""
     found = _find_options(draft, optional=least == 0)
-    prose = "\n\n".join(filter(None, (tidy(draft.feature), found.prose)))
+    is_task = are_code(found.options) and not draft.argues
+    feature = draft.feature if is_task else tidy(draft.feature)
+    prose = "\n\n".join(filter(None, (feature, found.prose)))
     lacks: list[Literal["options", "question"]] = []
     if len(found.options) < 2:
         size = len(sentences(f"{found.question}\n{prose}".strip()))
@@ -87,7 +90,7 @@ def understand(
         question, feature = found.question or draft.title, prose
     else:
         question = _question(found.question, seal) or _title(draft, seal)
-        feature = seal.prose(prose, argues=draft.argues)
+        feature = seal.task(prose) if is_task else seal.prose(prose, argues=draft.argues)
         constraints = [seal.prose(text) for text in constraints]
     asked = bool(found.question) and (
         not lacks or (len(sentences(question)) == 1 and "?" in question)

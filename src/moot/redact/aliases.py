@@ -1,7 +1,7 @@
 """The names of candidates' branches, folders and patch files, which no seat may learn."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from moot.brief import Frozen
@@ -31,17 +31,18 @@ class Aliases(Frozen):
     or the project, such as `cache`, and are hidden only where the text calls them a branch.
     """
 
+    typed: tuple[str, ...] = ()
     spellings: dict[str, str] = {}
     telling: tuple[str, ...] = ()
 
     @classmethod
     def of(
         cls,
-        names: Mapping[str, Iterable[str]],
+        names: Mapping[str, Sequence[str]],
         base: Iterable[tuple[str, str]],
         changed: Iterable[tuple[str, str]],
     ) -> "Aliases":
-        """`names` are by neutral name. `base` and `changed` are paths with their texts."""
+        """`names` are by neutral name, the typed one first. The others are paths and texts."""
         spellings: dict[str, str] = {}
         described = set()
         for neutral, known in names.items():
@@ -50,11 +51,12 @@ class Aliases(Frozen):
                     is_own = spellings.get(spelling, neutral) == neutral
                     spellings[spelling] = neutral if is_own else ""
                 described |= set(re.findall(rf"(?:^|/)(?:{_TASK})/([a-z]+)$", name))
-        spellings |= {name: neutral for neutral, known in names.items() for name in known if name}
+        spellings |= {known[0].rstrip("/"): n for n, known in names.items() if known[0].strip("./")}
         whole = cls(spellings=spellings, telling=tuple(filter(_is_path, spellings)))
         words = {word for word in spellings if not _ORDINARY.fullmatch(word.lower())} - described
         words -= {*whole.telling, *whole._used(words, base, changed)}
-        return cls(spellings=spellings, telling=tuple(sorted({*whole.telling, *words})))
+        typed = tuple(known[0] for known in names.values())
+        return cls(typed=typed, spellings=spellings, telling=(*whole.telling, *sorted(words)))
 
     def hidden(self, text: str) -> str:
         """For a file, a path or a command's output."""
@@ -66,22 +68,21 @@ class Aliases(Frozen):
     def neutral(self, text: str) -> str:
         """For the user's own words, which must still tell the candidates apart.
 
-        A plain word is taken for a name where it is called one, or if every candidate is named.
+        A plain word is taken for a name where it is called one, or is listed beside another.
         """
         known = {word: name for word, name in self.spellings.items() if name}
-        pattern = re.compile(rf"(?<![\w./-])(?:\w+/)?({_either(known)})/?(?![\w/-]|\.\w)")
-        names_all = {known[word] for word in pattern.findall(text)} == set(known.values())
-        called = {found.end() for found in self._called.finditer(text)}
+        one = rf"(?<![\w./-])(?:(?:refs/\w+|origin|upstream)/)*({_either(known)})/?(?![\w/-]|\.\w)"
+        listed = re.finditer(
+            rf"(?:{one}, ){{0,24}}{one},? (?:or|vs\.?|versus|and|over|o|y) {one}", text
+        )
+        named = [found.span() for found in (*listed, *self._called.finditer(text))]
 
-        def named(found: re.Match[str]) -> str:
-            is_plain = found[1].isalpha() and found[1] not in self.telling
-            return (
-                found[0]
-                if is_plain and not (names_all or found.end() in called)
-                else known[found[1]]
-            )
+        def neutral(found: re.Match[str]) -> str:
+            is_plain = found[0].isalpha() and found[1] not in self.telling
+            is_name = not is_plain or any(start < found.end() <= end for start, end in named)
+            return known[found[1]] if is_name else found[0]
 
-        return self.hidden(pattern.sub(named, text))
+        return self.hidden(re.sub(one, neutral, text))
 
     def _used(
         self, words: set[str], base: Iterable[tuple[str, str]], changed: Iterable[tuple[str, str]]

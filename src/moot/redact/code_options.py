@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from pydantic import ConfigDict
 
-from moot.brief import Frozen
+from moot.brief import Frozen, Option
 from moot.redact.search import MAX_HITS, search
 from moot.redact.types import Matches, Source
 from moot.redact.views import as_seen
@@ -42,6 +42,10 @@ class CodeOption(Frozen):
             changes=tuple(change for change in self.changes if not hidden(change.path)),
             diffs={path: diff for path, diff in self.diffs.items() if not hidden(path)},
         )
+
+
+def are_code(options: Sequence[Option]) -> bool:
+    return bool(options) and all(re.fullmatch(NAME, option.name) for option in options)
 
 
 def text_of(file: File) -> str | None:

@@ -11,6 +11,7 @@ from moot.redact.leanings.finder import Cut, Finder
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import FENCE, sentence_spans, shadow, unbulleted, words
 from moot.redact.views import Span, is_notebook, markdown_cells
+from moot.repo.file_types import is_changelog
 from moot.text import one_line
 
 # A note of this many paragraphs or cells is read whole.
@@ -51,22 +52,27 @@ class Sealer:
             return _by_line(view := only_comments(path, text), self._held(view))
         if is_convention(path):
             return self._held(FENCE.sub(lambda code: "\n" * len(code[0]), text))
-        return sorted(
-            {*(cut[:2] for cut in self._favouring(path, text)), *self._personal(path, text)}
-        )
+        favouring = ((cut.start, cut.end) for cut in self._favouring(path, text))
+        return _joined([*favouring, *self._personal(path, text)])
 
-    def selling(self, path: str, text: str, old: str) -> list[Span]:
-        """What a candidate's new lines say for it, against a rival, or of who wrote it."""
-        view, known = text if is_document(path) else only_comments(path, text), set(old.split("\n"))
-        lines = zip(text.split("\n"), view.split("\n"), strict=False)
+    def in_change(self, path: str, text: str, old: str) -> list[Span]:
+        """Also what a candidate's new lines say for it, against a rival, or of who wrote it.
+
+        `old` is the base's version as seats read it. A note of its own keeps only plain facts.
+        """
+        view = text if is_document(path) or is_changelog(path) else only_comments(path, text)
+        known, lines = set(old.split("\n")), zip(text.split("\n"), view.split("\n"), strict=False)
         view = "\n".join(" " * len(said) if line in known else said for line, said in lines)
-        sells = (
-            (start, end)
-            for start, end in _sentences(view)
-            if cues.SELLING.search(low := shadow(one_line(view[start:end])))
-            or cues.PERSONAL.search(low)
-        )
-        return _by_line(view, sells)
+        patterns = [cues.SELLING, cues.PERSONAL]
+        if is_note(path, text) or is_convention(path):
+            patterns += [cues.OPINION, cues.FAVOURS, cues.ABOUT_ITSELF]
+        sells = [
+            span
+            for span in (() if is_notebook(path) else _sentences(view))
+            if any(cue.search(shadow(one_line(view[slice(*span)]))) for cue in patterns)
+        ]
+        prefers = [span for span in self.spans(path, text) if text[slice(*span)] not in old]
+        return _joined([*prefers, *_by_line(view, sells)])
 
     def in_output(self, text: str) -> list[Span]:
         """A command can print any note, or a preference of its own."""
@@ -149,7 +155,7 @@ class Sealer:
                 cuts = Finder(self.names, argues=True).cuts(paragraph[0])
                 held = any(self._is_held(paragraph[0], cut) for cut in cuts)
                 spans += ((at + c.start, at + c.end) for c in cuts if held and not _is_rule(low, c))
-        return sorted(spans)
+        return _joined(spans)
 
     def _is_held(self, text: str, cut: Cut) -> bool:
         low = shadow(text[cut.start : cut.end])
@@ -159,6 +165,16 @@ class Sealer:
 def listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
     """What was sealed, for the user."""
     return [f"{path}: {one_line(text[start:end]).strip(' ,;')}" for start, end in spans]
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, and with those that overlap as one."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
 
 
 def _is_rule(low: str, cut: Cut) -> bool:

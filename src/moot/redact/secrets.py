@@ -95,6 +95,11 @@ def mask(text: str, path: str = "") -> str:
     return replaced(text, marks) if spans else text
 
 
+def in_a_copy(masked: str) -> str:
+    """URL parsers take brackets for an IPv6 address, and refuse the URL."""
+    return masked.replace(f":{MASK}@", f":{MASK[1:-1]}@")
+
+
 def _unquoted(text: str, start: int, end: int, path: str) -> str | None:
     """What may stand for a value that is in no string. None if it is only the name of something."""
     if path.endswith(_YAML):

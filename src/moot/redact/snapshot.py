@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from moot.brief import Frozen, Notice
 from moot.errors import InputError, Stopped
@@ -18,24 +18,17 @@ from moot.redact.documents import is_document
 from moot.redact.links import without_links
 from moot.redact.own_output import holds_report
 from moot.redact.search import search
-from moot.redact.secrets import MASK, mask
+from moot.redact.secrets import in_a_copy, mask
 from moot.redact.types import Matches
+from moot.redact.untracked import is_code_or_record
 from moot.redact.views import Span, as_seen, blanked, rewritten
 from moot.repo import git, globs
 from moot.repo.file_types import is_secret_file
 from moot.repo.paths import leaves_root, normal_path
-from moot.text import decode, listing, one_line, plural
+from moot.repo.types import EXECUTABLE, LINK, PLAIN, File
+from moot.text import decode, plural, some
 
 BATCH = 64
-MOST_NAMED = 8
-
-
-class Exported(NamedTuple):
-    """`mode` is as git writes it: 100644, 100755, or 120000 for a link."""
-
-    path: str
-    data: bytes
-    mode: str
 
 
 class SnapshotState(Frozen):
@@ -54,7 +47,7 @@ class SnapshotState(Frozen):
     unreadable: dict[str, str] = {}
     exclude: tuple[str, ...] = ()
     hide: tuple[str, ...] = ()
-    pinned: tuple[str, ...] | None = None
+    pinned: tuple[str, ...] = ("*",)
     sealed: tuple[dict[str, tuple[Span, ...]], ...] = ()
     executable: tuple[str, ...] = ()
     links: dict[str, str] = {}
@@ -81,12 +74,12 @@ class Snapshot:
         at: str | None = None,
         exclude: Sequence[str] = (),
         hide: Sequence[str] = (),
-        pinned: Sequence[str] | None = None,
+        pinned: Sequence[str] = ("*",),
         aliases: Aliases | None = None,
     ) -> "Snapshot":
         """`exclude` holds globs. `hide` holds exact paths, and links to those are blanked too.
 
-        Of untracked files it sees code, records and the `pinned` paths or globs. None pins all.
+        Of untracked files it sees code, records and the `pinned` paths or globs.
         """
         if not root.is_dir():
             raise InputError(f"There is no folder {root}. Give --repo the project's folder.")
@@ -99,7 +92,7 @@ class Snapshot:
             algorithm="sha256" if commit and len(commit) == 64 else "sha1",
             exclude=globs.rooted(exclude, root),
             hide=tuple(sorted(set(map(normal_path, hide)) - {""})),
-            pinned=None if pinned is None else globs.rooted(pinned, root),
+            pinned=globs.rooted(pinned, root),
             aliases=aliases or Aliases(),
         )
         survey = _survey(plan)
@@ -117,21 +110,24 @@ class Snapshot:
     def notices(self, typed: Sequence[str] = ()) -> list[Notice]:
         """What to say after `take`, before anything is sent. `typed` are this run's excludes."""
         missed = globs.unmatched(globs.rooted(typed, Path(self.state.root)), self._excluded)
-        untracked, reports = self._left_out(files.UNTRACKED), self._left_out(files.OWN)
+        untracked, reports = self.left_out(files.UNTRACKED), self.left_out(files.OWN)
         named = [path for path in self._excluded if _is_named(path, self.state)]
         said = {
             "named-files": named
-            and f"No seat sees a file that is named after a candidate: {_some(named)}. "
+            and f"No seat sees a file that is named after a candidate: {some(named)}. "
             "To show one under another name, pass it with --exhibit.",
             "exclude-unmatched": missed
-            and f"--exclude {_some(missed)} matches no file that a run could see, so it hides "
+            and f"--exclude {some(missed)} matches no file that a run could see, so it hides "
             "nothing. Write it from the top of the repository, as in .gitignore.",
             "untracked": untracked
-            and f"No seat sees {plural(len(untracked), 'untracked file')}: {_some(untracked)}. "
+            and f"No seat sees {plural(len(untracked), 'untracked file')}: {some(untracked)}. "
             "To show one, pin it with --file or git add it.",
-            "own-reports": reports and f"No seat sees moot's earlier reports: {_some(reports)}.",
+            "own-reports": reports and f"No seat sees moot's earlier reports: {some(reports)}.",
         }
         return [Notice(code=code, message=message) for code, message in said.items() if message]
+
+    def left_out(self, reason: str) -> list[str]:
+        return [path for path, why in self.state.unreadable.items() if why == reason]
 
     def without(self, spans: Mapping[str, Iterable[Span]]) -> "Snapshot":
         """This snapshot, less some (start, end) spans of what its `text` returns."""
@@ -147,6 +143,18 @@ class Snapshot:
         """Whether a file with this path and content would be kept from every seat."""
         by_name = self._is_hidden(path) or is_secret_file(path) or files.is_crafted(path)
         return by_name or holds_report(data)
+
+    def holds_back(self, path: str, data: bytes) -> bool:
+        """Whether such a file is kept from seats if git does not track it."""
+        return not (_pins(self.state)(path) or is_code_or_record(path, data[:64_000]))
+
+    def sealed_lines(self, path: str) -> dict[str, str]:
+        """Each line of a file that lost a passage, and what is left of it."""
+        if not any(path in layer for layer in self.state.sealed):
+            return {}
+        whole = Snapshot(self.state.model_copy(update={"sealed": ()}))
+        texts = (in_a_copy(one.text(path) or "").split("\n") for one in (whole, self))
+        return {old: new for old, new in zip(*texts, strict=True) if old != new}
 
     def paths(self) -> Sequence[str]:
         return self._paths
@@ -194,20 +202,20 @@ class Snapshot:
                     )
                 yield path, data
 
-    def export(self) -> Iterator[Exported]:
+    def export(self) -> Iterator[File]:
         """Every file for a sandbox's copy. Links come last, and hold a relative target."""
         state, executable, there = self.state, set(self.state.executable), set()
         paths = [path for path in self._paths if path not in state.links]
         for path, data in chain(self.contents(paths), self._bulky()):
             there.add(path)
-            mode = "100755" if path in executable else "100644"
-            yield Exported(path, self.exported(path, data), mode)
+            mode = EXECUTABLE if path in executable else PLAIN
+            yield File(path, self.exported(path, data), mode)
         for folder in {posixpath.dirname(path) for path in there}:
             there |= {folder or ".", *map(str, PurePosixPath(folder).parents)}
         for path, target in state.links.items():
             if target in there and path not in there:
                 relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(path)}")
-                yield Exported(path, os.fsencode(relative), "120000")
+                yield File(path, os.fsencode(relative), LINK)
 
     def exported(self, path: str, data: bytes, *, new: bool = False) -> bytes:
         """The bytes of a file, masked and sealed as a seat would read it.
@@ -219,17 +227,11 @@ class Snapshot:
         seen = as_seen(text, path)
         is_clean = self._masked.get(path, "") is None and self._kept.get(path) is data
         shown = mask(self._unlinked(path, seen), path) if new else self._shown(path, seen, is_clean)
-        if shown != seen:
-            # URL parsers take brackets for an IPv6 address, and refuse the URL.
-            shown = shown.replace(f":{MASK}@", f":{MASK[1:-1]}@")
-        return rewritten(data, seen, shown)
+        return rewritten(data, seen, seen if shown == seen else in_a_copy(shown))
 
     @cached_property
     def _is_hidden(self) -> Callable[[str], bool]:
         return _hidden(self.state)
-
-    def _left_out(self, reason: str) -> list[str]:
-        return [path for path, why in self.state.unreadable.items() if why == reason]
 
     def _bulky(self) -> Iterator[tuple[str, bytes]]:
         root, most = Path(self.state.root), files.MAX_COPIED_BYTES
@@ -292,11 +294,6 @@ class Snapshot:
         return self._masked[path] or text
 
 
-def _some(names: Sequence[str]) -> str:
-    more = [f"{len(names) - MOST_NAMED:,} more"] if len(names) > MOST_NAMED else []
-    return listing([*map(one_line, names[:MOST_NAMED]), *more])
-
-
 def _hidden(state: SnapshotState) -> Callable[[str], bool]:
     excluded, hide = _matcher(state.exclude, "An --exclude"), frozenset(state.hide)
     return lambda path: path in hide or excluded(path) or _is_named(path, state)
@@ -323,9 +320,10 @@ def _survey(state: SnapshotState, keep: bool = True) -> files.Survey:
     survey = files.Survey(Path(state.root), _hidden(state), state.algorithm, keep)
     if state.from_commit and state.commit:
         survey.of_commit(state.commit)
-    elif state.pinned is None:
-        survey.of_folder(lambda path: True, bool(state.commit))
     else:
-        pins = [_as_glob(pin, state.root) for pin in state.pinned]
-        survey.of_folder(_matcher(pins, "A --file"), bool(state.commit))
+        survey.of_folder(_pins(state), bool(state.commit))
     return survey
+
+
+def _pins(state: SnapshotState) -> Callable[[str], bool]:
+    return _matcher([_as_glob(pin, state.root) for pin in state.pinned], "A --file")

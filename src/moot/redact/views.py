@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from moot.text import encoding_of, printable
 
@@ -49,6 +49,10 @@ def replaced(text: str, marks: Iterable[tuple[int, int, str]]) -> str:
             pieces += [text[done:start], shown, "\n" * text.count("\n", max(start, done), end)]
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def with_lines(text: str, changed: Mapping[str, str]) -> str:
+    return "\n".join(changed.get(line, line) for line in text.split("\n")) if changed else text
 
 
 def markdown_cells(notebook: str) -> Iterator[tuple[int, str]]:

@@ -6,17 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from moot.brief import Brief, Option
+from moot.errors import InputError
 from moot.intake.balance import base_order
 from moot.intake.item import sealed_item
+from moot.intake.options import unlabelled
 from moot.intake.seal import Seal
 from moot.intake.understand import understand, with_brief
-from moot.intake.user_input import Understood, UserInput
+from moot.intake.user_input import Draft, Understood, UserInput
 from moot.protocols.procedure import Procedure
+from moot.redact.aliases import Aliases
 from moot.redact.leanings.names import Names
 from moot.redact.secrets import mask
 from moot.run.repo_root import pinned
 from moot.run.store import Sealed
 from moot.settings import Settings, rubric, validated
+from moot.text import did_you_mean, listing
+
+_WORDS = ("question", "feature", "constraints", "options", "outcome", "title", "written")
+_PATHS = ("plan", "plans", "design_page")
 
 
 @dataclass(frozen=True)
@@ -30,26 +37,44 @@ class Drafted:
 
 
 def drafted(
-    known: Procedure[Any, Any], request: UserInput, settings: Settings, root: Path | None, seed: int
+    known: Procedure[Any, Any],
+    request: UserInput,
+    settings: Settings,
+    root: Path | None,
+    seed: int,
+    aliases: Aliases,
 ) -> Drafted:
-    draft = with_brief(request, known.name)
+    draft = _unnamed(with_brief(request, known.name), aliases)
     # Terms can change how many options there may be.
     terms = validated(known.terms, settings.tables.get(known.name, {}) | draft.terms, known.name)
     least, most = known.options(terms)
     implied = known.clerk_finds_options(terms)
     heard = understand(draft, protocol=known.name, least=least, most=most, implied=implied)
-    options = tuple(Option(name=o.name, description=mask(o.description)) for o in heard.options)
+    options = tuple(
+        Option(name=mask(o.name), description=mask(o.description)) for o in heard.options
+    )
+    seal = Seal(Names([option.name for option in options]))
+    criteria = tuple(
+        criterion.model_copy(
+            update={
+                k: seal.prose(mask(aliases.neutral(v))) for k, v in criterion if isinstance(v, str)
+            }
+        )
+        for criterion in rubric(settings.rubric, heard.rubric, request.rubric)
+    )
     brief = Brief[known.terms](  # type: ignore[name-defined]
         question=mask(heard.question),
         feature=mask(heard.feature),
         constraints=tuple(map(mask, heard.constraints)),
         options=options if known.as_listed else base_order(options, seed),
         files=tuple(pinned(file, root) for file in heard.files),
-        criteria=rubric(settings.rubric, heard.rubric, request.rubric),
+        criteria=criteria,
         language=heard.language,
         terms=terms,
     )
-    sealed = Sealed(leaning=heard.leaning, removed=heard.removed, typed=heard.typed)
+    sealed = Sealed(
+        leaning=heard.leaning, removed=(*heard.removed, *seal.removed), typed=heard.typed
+    )
     return _with_sealed_terms(known, Drafted(heard, brief, sealed), options)
 
 
@@ -58,6 +83,33 @@ def as_frozen(brief: Brief[Any], request: UserInput) -> Drafted:
     given = request.model_dump(include={"leaning", "exhibits", "exclude"})
     heard = Understood(question=brief.question, options=brief.options, typed=brief.options, **given)
     return Drafted(heard, brief, Sealed(leaning=heard.leaning, typed=heard.typed))
+
+
+def _unnamed(draft: Draft, aliases: Aliases) -> Draft:
+    """With neutral names for candidates, before intake reads the order that they are typed in."""
+    if not (known := aliases.spellings):
+        return draft
+
+    def neutral(value: Any) -> Any:
+        if isinstance(value, Option):
+            return Option(name=neutral(value.name), description=neutral(value.description))
+        if isinstance(value, tuple):
+            return tuple(map(neutral, value))
+        return aliases.neutral(value) if isinstance(value, str) else value
+
+    in_words = [o.name for o in unlabelled(draft.options)[0] if o.name not in known.values()]
+    if twice := sorted(name for name in in_words if name in aliases.typed):
+        raise InputError(f"{listing(twice)} is given both as code and with -o. Drop -o.")
+    changes = {key: neutral(getattr(draft, key)) for key in _WORDS}
+    changes["terms"] = {k: v if k in _PATHS else neutral(v) for k, v in draft.terms.items()}
+    if leaning := draft.leaning:
+        changes["leaning"] = known.get(leaning.removeprefix("origin/").rstrip("/")) or neutral(
+            leaning
+        )
+        if not in_words and not any(name in changes["leaning"] for name in known.values() if name):
+            hint = did_you_mean(leaning, aliases.typed) or f" They are {listing(aliases.typed)}."
+            raise InputError(f"--leaning {leaning} is none of the options.{hint}")
+    return draft.model_copy(update=changes)
 
 
 def _with_sealed_terms(

@@ -1,7 +1,9 @@
 """Sealing a run's snapshot, exhibits and commit subjects, and choosing the notes for the clerk."""
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,16 +13,20 @@ from moot.errors import InputError
 from moot.intake.clerk_task import Text, doubts, not_blind
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
+from moot.redact.diffs import Redacted
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.exhibits import free_name
+from moot.redact.files import UNTRACKED, read
 from moot.redact.sealing import Sealer, listed
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.redact.untracked import is_code_or_record
 from moot.redact.views import Span, blanked
+from moot.text import decode, one_line
 
 # Of notes, the clerk reads this many characters at most.
 MOST_FOR_CLERK = 24_000
+MOST_UNTRACKED_READ, MOST_NOTES = 100, 6
 
 
 @dataclass
@@ -41,8 +47,8 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> 
     """The records that are settled stay whole."""
     sealer = sealer_of(brief, snapshot)
     names = sealer.names
-    read = snapshot.unmasked(snapshot.paths() if names.all else ())
-    texts = {path: snapshot.text(path) or "" for path, text in read if sealer.reads(path, text)}
+    every = snapshot.unmasked(snapshot.paths() if names.all else ())
+    texts = {path: snapshot.text(path) or "" for path, text in every if sealer.reads(path, text)}
     known = precedents(snapshot, brief, records)[0] if texts else ()
     folders = {posixpath.dirname(record.path) for record in known}
     spans = {
@@ -84,6 +90,28 @@ def sealed_exhibits(
         kept[path] = Exhibit(path=path, text=blanked(text, spans, path))
         removed += listed(path, text, spans)
     return tuple(kept.values()), removed
+
+
+def held_notes(
+    snapshot: Snapshot, brief: Brief[Any], candidates: Iterable[Redacted]
+) -> tuple[str, ...]:
+    """The untracked files that may hold a deciding fact: first those that name most options."""
+    names, ranks = sealer_of(brief, snapshot).names, {}
+    untracked = sorted(snapshot.left_out(UNTRACKED), key=lambda path: not is_document(path))
+    for path in untracked[:MOST_UNTRACKED_READ]:
+        with suppress(OSError):
+            text = decode(read(f"{snapshot.state.root}/{path}", 64_000)) or ""
+            if text.strip() and (rank := len(names.mentioned(text)) + is_document(path)):
+                ranks[path] = rank
+    ranks |= {path: 1 for one in candidates for path in one.held_back if is_document(path)}
+    return tuple(sorted(ranks, key=lambda path: (-ranks[path], path))[:MOST_NOTES])
+
+
+def notice_of(notes: Sequence[str]) -> Iterator[Notice]:
+    if notes:
+        flags = " ".join(f"--file {shlex.quote(one_line(path))}" for path in notes)
+        message = f"An untracked note may hold a deciding fact. To let the seats read it: {flags}"
+        yield Notice(code="untracked", message=message)
 
 
 def withheld(snapshot: Snapshot, spans: Mapping[str, Sequence[Span]]) -> list[str]:

@@ -28,7 +28,7 @@ from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.dossier_step import gather
 from moot.run.neutral_brief import as_frozen, drafted
-from moot.run.plans import sealed_exhibits, sealed_plans
+from moot.run.plans import held_notes, notice_of, sealed_exhibits, sealed_plans, sealer_of
 from moot.run.progress import Progress
 from moot.run.rivals import Rivals, listed
 from moot.run.store import Header, Run, new_id
@@ -108,9 +108,9 @@ def prepare(
     made = (
         as_frozen(frozen, request)
         if frozen and is_same
-        else drafted(known, request, settings, root, seed)
+        else drafted(known, request, settings, root, seed, rivals.aliases)
     )
-    heard, draft = made.heard, rivals.unnamed_in(made.brief)
+    heard, draft = made.heard, made.brief
     if frozen:
         draft = draft.model_copy(update={"criteria": frozen.criteria, "files": frozen.files})
     exhibits, cuts = load_exhibits(heard.exhibits)
@@ -123,6 +123,7 @@ def prepare(
         at=rivals.at,
         exclude=(*exclude, *repo_root.moots_own(root, known, draft)),
         hide=hide,
+        aliases=rivals.aliases,
     )
     # A reading list pins what it names, tracked or not.
     reading = known.reading(draft, take(), ()) if known.whole else ()
@@ -130,7 +131,8 @@ def prepare(
     exhibits, unshown = sealed_exhibits(exhibits, draft, snapshot)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
     plans = sealed_plans(snapshot, draft, settings.records)
-    code = rivals.options(snapshot)
+    redacted = rivals.options(plans.snapshot, sealer_of(draft, snapshot))
+    code, notes = [one.option for one in redacted], held_notes(snapshot, draft, redacted)
     checks = UserChecks(snapshot, code, settings.sandbox != "none").of(setup.get("checks", ()))
     execution = Execution(
         experiments=settings.experiments, sandbox=settings.sandbox, checks=checks, **running(setup)
@@ -140,7 +142,8 @@ def prepare(
         *_advice(known, heard, root),
         *snapshot.notices(heard.exclude),
         *plans.notices,
-        *rivals.notices(code),
+        *rivals.notices(redacted),
+        *notice_of(notes),
         *execution.notices(may_run=traits[0].tools),
     )
     header = Header(
@@ -163,10 +166,15 @@ def prepare(
         cuts=cuts,
         notices=(*settings.notices, *heard.notices, *said),
     )
-    removed = (*made.sealed.removed, *unshown, *plans.removed)
+    removed = (
+        *made.sealed.removed,
+        *unshown,
+        *plans.removed,
+        *(p for one in redacted for p in one.removed),
+    )
     kept = {"removed": removed, "rivals": rivals.typed, "code": rivals.flags}
     sealed = made.sealed.model_copy(update=kept | {"tries": tries.before(header)})
-    run = Run(header, sealed, Journal())
+    run = Run(header, sealed, Journal(), held_notes=notes)
     run.snapshot = plans.snapshot
     if rivals.found:
         run.trees, run.candidates = rivals.found.store, rivals.found.candidates

@@ -1,5 +1,7 @@
 """What a caller can be told while a run goes on."""
 
+from collections.abc import Sequence
+
 from moot.backends.types import Usage
 from moot.brief import Notice
 from moot.result import AnyResult
@@ -13,6 +15,10 @@ class Progress:
 
     bars = False
     notices: tuple[Notice, ...] = ()
+
+    def admit(self, notes: Sequence[str]) -> Sequence[str]:
+        """Which of these untracked notes, which may bear on the decision, seats may read."""
+        return ()
 
     def planned(self, plan: AnyResult) -> None:
         """Before the first seat: the brief as understood, the seats and the likely cost."""

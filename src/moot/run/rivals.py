@@ -1,25 +1,27 @@
 """Branches and patches, into options under neutral names and back to the names as typed."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from moot.brief import Brief, Notice, Option
+from moot.brief import Notice, Option
 from moot.errors import InputError
 from moot.files import home
 from moot.intake.user_input import UserInput
 from moot.protocols.procedure import Procedure
-from moot.redact.code_options import CodeOption
-from moot.redact.diffs import code_option
+from moot.redact.aliases import Aliases
+from moot.redact.diffs import Redacted, redacted
+from moot.redact.redactor import Redactor
+from moot.redact.sealing import Sealer
 from moot.redact.snapshot import Snapshot
 from moot.repo import git
 from moot.repo.candidates import Found, Wanted, read_candidates
 from moot.repo.paths import located
 from moot.run.repo_root import empty_folder
-from moot.text import did_you_mean, listing, plural, some
+from moot.text import listing, plural, some
 
 QUESTION = "Which of these changes should be merged?"
 
@@ -89,86 +91,46 @@ class Rivals:
             advice = "Add another --branch or --patch, or one in words with -o."
             raise InputError(" ".join([f"{said}.", advice, *self.found.left_out]))
         changes: dict[str, Any] = {
-            "question": self.unnamed(request.question) or ("" if request.brief else QUESTION),
-            "feature": self.unnamed(request.feature),
-            "constraints": tuple(map(self.unnamed, request.constraints)),
+            "question": request.question or ("" if request.brief else QUESTION),
             "options": (*request.options, *(Option(name=name) for name in self.typed)),
-            "leaning": request.leaning and self._leaning(request),
         }
         if "candidates" in known.terms.model_fields:
             changes["terms"] = request.terms | {"candidates": len(self.typed)}
         return request.model_copy(update=changes)
 
-    def _spellings(self) -> dict[str, str]:
-        """Each way to name an option that names no other, to its neutral name."""
-        groups = self.found.sources.items() if self.found else ()
-        pairs = [(source, name) for name, group in groups for source in group]
-        others = {
-            (spelling, name)
-            for source, name in pairs
-            for whole in source.names
-            for spelling in (whole, Path(whole).name, Path(whole).stem)
-            if spelling
-        }
-        counts = Counter(spelling for spelling, _ in others)
-        unique = {spelling: name for spelling, name in sorted(others) if counts[spelling] == 1}
-        return unique | {source.typed: name for source, name in pairs}
+    @cached_property
+    def aliases(self) -> Aliases:
+        found = self.found
+        return Redactor(self.root, found.candidates, found.store).aliases if found else Aliases()
 
-    def _leaning(self, request: UserInput) -> str:
-        leaning, known = str(request.leaning), self._spellings()
-        if leaning not in known and not (request.options or request.brief):
-            names = list(self.typed.values())
-            hint = did_you_mean(leaning, names) or f" They are {listing(names)}."
-            raise InputError(f"--leaning {leaning} is none of the options.{hint}")
-        return known.get(leaning, leaning)
-
-    def unnamed(self, text: str) -> str:
-        """A name that is a plain word is taken for one only in a text that names every option."""
-        known = {word: name for word, name in self._spellings().items() if word.strip("./")}
-        if not known:
-            return text
-        words = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-        pattern = re.compile(rf"(?<![\w./-])(?:{words})(?![\w/-]|\.\w)")
-        names_all = {known[word] for word in pattern.findall(text)} == set(self.typed)
-        return pattern.sub(lambda m: known[m[0]] if names_all or not m[0].isalpha() else m[0], text)
-
-    def unnamed_in(self, brief: Brief[Any]) -> Brief[Any]:
-        """For what came from a brief file."""
-        changes = {
-            "question": self.unnamed(brief.question),
-            "feature": self.unnamed(brief.feature),
-            "constraints": tuple(map(self.unnamed, brief.constraints)),
-        }
-        if twice := set(brief.names) & set(self.typed.values()):
-            raise InputError(
-                f"{listing(sorted(twice))} is given both as code and with -o. Drop -o."
-            )
-        return brief.model_copy(update=changes)
-
-    def options(self, snapshot: Snapshot) -> list[CodeOption]:
-        if not self.found:
+    def options(self, snapshot: Snapshot, sealer: Sealer) -> list[Redacted]:
+        if not (found := self.found):
             return []
-        made = [code_option(c, self.found.store, snapshot) for c in self.found.candidates.options]
-        for option in (option for option in made if not option.files):
+        made = [redacted(c, found.store, snapshot, sealer) for c in found.candidates.options]
+        for option in (one.option for one in made if not one.option.changes):
             raise InputError(
                 f"{self.typed[option.name]} changes only files that are secret or excluded, so no "
                 "seat could judge it. Leave it out."
             )
         return made
 
-    def notices(self, options: Sequence[CodeOption] = ()) -> Iterator[Notice]:
+    def notices(self, options: Sequence[Redacted] = ()) -> Iterator[Notice]:
         """What to say before anything is spent. `options` are what seats get, if any sit."""
-        if not self.found:
-            return
-        yield from self.found.notices
-        paths = {candidate.name: candidate.paths for candidate in self.found.candidates.options}
-        for option in options:
-            if unseen := sorted({*paths[option.name]} - {file.path for file in option.files}):
+        yield from self.found.notices if self.found else ()
+        for one in options:
+            typed = self.typed[one.option.name]
+            if unseen := one.hidden:
                 message = (
-                    f"{self.typed[option.name]} also changes {plural(len(unseen), 'file')} that "
-                    f"no seat sees: {some(unseen)}."
+                    f"{typed} also changes {plural(len(unseen), 'file')} that no seat sees: "
+                    f"{some(unseen)}."
                 )
                 yield Notice(code="code-options", message=message)
+            if held := one.held_back:
+                message = (
+                    f"No seat sees {plural(len(held), 'untracked file')} of {typed}: {some(held)}. "
+                    "To show one, pin it with --file or git add it."
+                )
+                yield Notice(code="untracked", message=message)
 
 
 def listed(given: Any) -> list[str]:

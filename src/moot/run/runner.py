@@ -43,6 +43,9 @@ async def start(
 ) -> AnyResult:
     """Raises `InputError` for bad input. Whatever else goes wrong is in the result."""
     run = await asyncio.to_thread(prepare, protocol, request, setup)
+    if progress and (admitted := progress.admit(run.held_notes)):
+        request = request.model_copy(update={"files": (*request.files, *admitted)})
+        run = await asyncio.to_thread(prepare, protocol, request, setup)
     return await launch(run, given_backends(setup), dry_run=dry_run, progress=progress)
 
 

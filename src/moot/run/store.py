@@ -96,6 +96,7 @@ class Run:
     journal: Journal
     folder: Path | None = None
     stored: dict[str, Any] | None = None
+    held_notes: tuple[str, ...] = ()
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -108,8 +109,8 @@ class Run:
         header, draft = self.header, self.header.draft
         return Redactor(
             Path(header.root) if header.root else None,
-            getattr(self, "candidates", None),
-            getattr(self, "trees", None),
+            self.candidates,
+            self.trees if self.candidates else None,
             exclude=(*header.exclude, *(f"/{path}" for path in header.hide)),
             pinned=draft.get("files", ()),
             options=[option["name"] for option in draft.get("options", ())],

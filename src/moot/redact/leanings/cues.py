@@ -174,6 +174,10 @@ _PITCH = (
     rf"|most \w+|winning|optimal|definitive) (?:\w+ )?{_WORK}|(?:this|my|our)(?: \w+)? is {_BEST}"
     rf"|(?:should|ready to) (?:be )?merged?\W*$|production[- ](?:ready|grade)|{_PRAISE}|flawless"
 )
+ABOUT_ITSELF = re.compile(
+    rf"\b(?:(?:this|our|that) (?:\w+ )?(?:{_WORK}|one|version|change)|ours|mine|theirs|candidates?"
+    rf"|others|merged?|unlike|{_AGENT}|(?:saf|strong|clean|simpl|fast)est|faster|worse|wrong|naive)\b"
+)
 SELLING = re.compile(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
 
 
