@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from moot.redact.snapshot import Snapshot
 from moot.repo.candidates import Wanted, read_candidates
-from moot.sandbox.sandbox import Sandbox
+from moot.sandbox.true_copies import TrueCopies
 from tests.support.command import MOOT, moot
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -50,12 +49,11 @@ def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
 
 def test_the_check_passes_with_the_table_alone(tmp_path):
     root = EXAMPLES / "tillbox"
-    sandbox, results = Sandbox.open(root, "none"), {}
+    results = {}
     for patch in ("cache", "table"):
         found = read_candidates(root, Wanted(patches=[f"{EXAMPLES}/{patch}.patch"]))
         [option] = found.candidates.options
-        copy = sandbox.fill(tmp_path / patch, Snapshot.take(root).export())
-        copy.write(found.store.files(option.tree.id, option.paths).values())
-        done = sandbox.run(copy, "python3 -m checks.retry")
-        results[patch] = done.exit_code, re.findall(r"charged (.*)", done.output)
+        with TrueCopies(found.store, found.candidates, tmp_path, "none").of(option.tree) as copy:
+            done = copy.run("python3 -m checks.retry")
+        results[patch] = done.exit_code, re.findall(r"charged (.*)", done.text)
     assert results == {"cache": (1, ["once", "4 times", "4 times"]), "table": (0, ["once"] * 3)}

@@ -1,15 +1,21 @@
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pytest
 
 from moot.redact.snapshot import Snapshot
+from moot.repo import git
+from moot.repo.checkouts import read_checkout
+from moot.repo.store import Store
+from moot.repo.types import Candidate, Candidates, Tree
 from moot.sandbox import toolchains
 from moot.sandbox.sandbox import Sandbox
+from moot.sandbox.true_copies import TrueCopies
 from moot.sandbox.types import Limits
 
 NOBODY = 65534
@@ -112,3 +118,60 @@ def opened(request, unopened, monkeypatch):
 
 world = pytest.fixture(opened, params=CONFINED, name="world")
 any_world = pytest.fixture(opened, params=[*CONFINED, "no sandbox"], name="any_world")
+
+
+class Project:
+    """A git repository, and the true copies of its trees."""
+
+    def __init__(self, top, mode):
+        self.top, self.root, self.mode, self.copies = top, top / "shop", mode, None
+        self.write({"../home/.cargo/registry/src/index/crate/lib.rs": "original"})
+        self.by_hand("git init -q -b main shop", top)
+
+    def by_hand(self, command, folder=None):
+        who = {f"GIT_{a}_{b}": "sam" for a in ("AUTHOR", "COMMITTER") for b in ("NAME", "EMAIL")}
+        folder, variables = folder or self.root, os.environ | who
+        subprocess.run(command, shell=True, cwd=folder, env=variables, check=True)
+
+    def write(self, files):
+        for path, text in files.items():
+            file = Path(os.path.normpath(self.root / path))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+
+    def commit(self, files):
+        self.write(files)
+        self.by_hand("git add -A && git commit -qm files")
+
+    def state(self):
+        files = (p for top in (self.root, self.top / "home") for p in top.rglob("*") if p.is_file())
+        return {path: (path.read_bytes(), path.stat().st_mode) for path in files}
+
+    def open(self, *worktrees, prefix="", **choices):
+        self.store, trees = Store.temporary(self.root, prefix), []
+        for top in (self.root, *(worktree.resolve() for worktree in worktrees)):
+            found = read_checkout(self.store.objects, top)
+            trees.append(Tree(id=found.tree, checkout=str(top), untracked=found.untracked))
+        self.base, self.last = trees[0], trees[-1]
+        options = [Candidate(name="a", typed="a", tree=tree, changes=()) for tree in trees[1:]]
+        every = Candidates(base=self.base, commit=git.commit_of(self.root, "HEAD"), options=options)
+        self.copies = TrueCopies(self.store, every, self.top / "moot/copies", self.mode, **choices)
+        return self.copies
+
+    def tree(self, *files):
+        self.open()
+        return self.base.model_copy(update={"id": self.store.with_files(self.base.id, files)})
+
+    def run(self, command, tree=None):
+        with (self.copies or self.open()).of(tree or self.base) as copy:
+            return copy.run(command, Limits(seconds=20)).text
+
+
+@pytest.fixture(params=[*CONFINED, pytest.param("no overlays", marks=pytest.mark.sandbox), "none"])
+def project(request, unopened, monkeypatch):
+    if request.param == "no overlays":
+        monkeypatch.setattr(Sandbox, "can_layer", lambda *_: False)
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    with as_nobody(unopened.top, monkeypatch) if request.param == "ordinary" else nullcontext():
+        yield Project(unopened.top, "none" if request.param == "none" else "auto")

@@ -6,6 +6,7 @@ from statistics import median
 
 from moot.brief import Frozen
 from moot.compare.types import BASE
+from moot.sandbox.types import Output
 
 MOST_FIGURES = 12
 NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"
@@ -27,22 +28,6 @@ class Script(Frozen):
         """The files, each cut to `most` characters, and then the command."""
         files = (f"--- {f.path}\n{ends(f.text.rstrip(), most)}\n" for f in self.files)
         return f"{''.join(files)}$ {self.command}"
-
-
-class Output(Frozen):
-    """One run of a command. `stopped` says why moot ended it, if it did."""
-
-    text: str
-    exit_code: int | None = 0
-    stopped: str = ""
-
-    @property
-    def passed(self) -> bool:
-        return self.exit_code == 0 and not self.stopped
-
-    @property
-    def ending(self) -> str:
-        return f"stopped: {self.stopped}" if self.stopped else f"exit {self.exit_code}"
 
 
 class Reruns(Frozen):

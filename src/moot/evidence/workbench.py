@@ -1,59 +1,56 @@
-"""Where scripts run: copies of the snapshot and of each option's tree, in the sandbox."""
+"""Where seats' scripts run: redacted copies of the base and of each option's tree."""
 
-import marshal
-import time
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
-from threading import Condition, Event, Lock
-from typing import TYPE_CHECKING, Literal
-from uuid import uuid4
+from threading import Condition, Event, RLock
+from typing import TYPE_CHECKING
 
 from moot.compare.types import BASE
-from moot.errors import Stopped
-from moot.evidence.measurement import Output, Reruns, Script
+from moot.evidence.measurement import Reruns, Script, ends
 from moot.files import home
 from moot.redact.code_options import CodeOption
 from moot.redact.exhibits import withholds
 from moot.redact.secrets import mask
 from moot.redact.snapshot import Snapshot
+from moot.repo.globs import matcher
+from moot.repo.listing import JUNK
 from moot.repo.paths import normal_path
-from moot.repo.types import LINK
-from moot.sandbox.types import File, Limits
+from moot.repo.types import EXECUTABLE, PLAIN, File
+from moot.sandbox import folders
+from moot.sandbox.copies import Copy, locked
+from moot.sandbox.types import SEAT_LIMITS, Limits, Mode, Output
 
 if TYPE_CHECKING:
-    from moot.sandbox.copies import Copy
     from moot.sandbox.sandbox import Sandbox
+    from moot.sandbox.seat_copies import SeatCopies
 
-SEAT_LIMITS = Limits()
-CHECK_LIMITS = Limits(seconds=900)
+KEPT_CHARACTERS = 12_000
 
 
 class Workbench:
-    """All that it writes is under `folder`. Safe to share between threads and processes."""
+    """All that it writes is under `folder`. Safe to share between threads and processes.
+
+    `checkouts` has the project's root in each option's own checkout, for its dependencies.
+    """
 
     def __init__(
         self,
         snapshot: Snapshot,
         options: Sequence[CodeOption],
         folder: Path,
-        mode: Literal["auto", "none"],
+        mode: Mode,
+        checkouts: Mapping[str, Path] | None = None,
     ) -> None:
-        self._snapshot = snapshot
-        self._options = {option.name: option for option in options}
-        self._trees = [*self._options, BASE]
-        self._folder = folder
-        self._mode = mode
-        self._cancel = Event()
-        self._exporting = Lock()
+        self._snapshot, self._folder, self._mode = snapshot, folder, mode
+        self._files = {option.name: option.files for option in options} | {BASE: ()}
+        self._checkouts = {name: path.resolve() for name, path in (checkouts or {}).items()}
+        self._cancel, self._opening = Event(), RLock()
         self._busy, self._idle = 0, Condition()
-
-    @cached_property
-    def sandbox(self) -> "Sandbox":
-        from moot.sandbox.sandbox import Sandbox
-
-        return Sandbox.open(Path(self._snapshot.state.root), self._mode, unseen=[home()])
 
     def trial(
         self,
@@ -64,125 +61,135 @@ class Workbench:
         timed: bool = False,
         limits: Limits = SEAT_LIMITS,
         bare: bool = True,
+        trees: Sequence[str] | None = None,
     ) -> Reruns:
         """Each run is in a fresh copy. Trees take turns, so a busy spell slows them alike."""
-        outputs: dict[str, tuple[Output, ...]] = dict.fromkeys(self._trees, ())
+
+        def fresh(tree: str) -> Output:
+            with self._turn("fresh", tree, alone=timed) as copy:
+                self._copies.fill(copy, self._files[tree], withholds(withheld))
+                return self._run(copy, script, limits)
+
+        outputs: dict[str, tuple[Output, ...]] = dict.fromkeys(self._chosen(trees), ())
         for _ in range(runs):
-            for tree, earlier in outputs.items():
-                if not (earlier and earlier[-1].stopped):
-                    files = self._files(tree, withheld)
-                    outputs[tree] += (self._fresh(files, script, limits, timed),)
-        return Reruns(
-            outputs=outputs, bare=self._fresh([], script, limits, False) if bare else None
-        )
+            going = [tree for tree, so_far in outputs.items() if not any(o.stopped for o in so_far)]
+            for tree, output in _each(fresh, going, side_by_side=not timed).items():
+                outputs[tree] += (output,)
+        if not bare:
+            return Reruns(outputs=outputs)
+        with self._turn("fresh", BASE) as copy:
+            self._copies.fill(copy, (), lambda path: True)
+            return Reruns(outputs=outputs, bare=self._run(copy, script, limits))
+
+    def attempt(
+        self,
+        owner: str,
+        script: Script,
+        withheld: Sequence[str],
+        trees: Sequence[str] | None = None,
+    ) -> dict[str, Output]:
+        """Once on each tree, in copies that are the owner's until `clear`."""
+
+        def own(tree: str) -> Output:
+            with self._turn(f"own/{owner}", tree) as copy:
+                if not copy.filled:
+                    self._copies.fill(copy, self._files[tree], withholds(withheld))
+                return self._run(copy, script, SEAT_LIMITS)
+
+        return _each(own, self._chosen(trees))
+
+    def changed(self, owner: str, tree: str, withheld: Sequence[str] = ()) -> tuple[File, ...]:
+        """What the owner has made, edited or deleted in its copy of a tree, less tools' caches."""
+        with self._turn(f"own/{owner}", tree) as copy:
+            if not copy.filled:
+                return ()
+            own, is_junk = {file.path: file for file in self._files[tree]}, matcher(JUNK)
+            found = []
+            for path, data in copy.written():
+                based = self._copies.base / path
+                was = own[path].data if path in own else based.is_file() and based.read_bytes()
+                if data != was and not is_junk(path):
+                    is_program = os.access(copy.tree / path, os.X_OK)
+                    found.append(File(path, data, EXECUTABLE if is_program else PLAIN))
+            had = {*self._copies.shared.paths, *own} - {p for p, f in own.items() if f.data is None}
+            deleted = filterfalse(withholds(withheld), filterfalse(copy.has, had))
+            return tuple(sorted([*found, *(File(path, None) for path in deleted)]))
+
+    @cached_property
+    def masked(self) -> tuple[str, ...]:
+        """The files whose text in a copy is not the true one."""
+        base, snapshot = self._copies.base, self._snapshot
+        paths = [path for path in snapshot.paths() if (base / path).is_file()]
+        return tuple(p for p, data in snapshot.contents(paths) if (base / p).read_bytes() != data)
 
     def see(self, snapshot: Snapshot) -> None:
         """Make later copies from this one, which has more of the repository sealed."""
-        with self._exporting:
+        with self._opening:
             self._snapshot = snapshot
-            vars(self).pop("_base", None)
+            for name in ("_shared", "masked"):
+                vars(self).pop(name, None)
 
     def has_scratch(self, owner: str) -> bool:
-        return self._scratch(owner, BASE).filled
-
-    def attempt(self, owner: str, script: Script, withheld: Sequence[str]) -> dict[str, Output]:
-        """Once on each tree, in copies that are the owner's until `clear`."""
-        outputs = {}
-        for tree in self._trees:
-            copy = self._scratch(owner, tree)
-            files = None if copy.filled else self._files(tree, withheld)
-            with self._turn(alone=False):
-                if files is not None:
-                    self.sandbox.fill(copy.folder, files)
-                outputs[tree] = self._run(copy, script, SEAT_LIMITS)
-        return outputs
+        return any((self._folder / "own" / owner).glob("*/filled"))
 
     def clear(self, owner: str = "") -> None:
         """Remove one owner's copies, or everything."""
-        if (folder := self._folder / "own" / owner if owner else self._folder).exists():
-            from moot.sandbox.folders import remove
-
-            remove(folder)
+        folders.remove(self._folder / "own" / owner if owner else self._folder)
 
     def stop(self) -> None:
         """End the commands under way, and wait for them. Their outputs are not kept."""
         self._cancel.set()
-        with self._exporting, self._idle:
+        with self._idle:
             self._idle.wait_for(lambda: not self._busy)
 
-    def _scratch(self, owner: str, tree: str) -> "Copy":
-        from moot.sandbox.copies import Copy
+    @cached_property
+    def _sandbox(self) -> "Sandbox":
+        from moot.sandbox.sandbox import Sandbox
 
-        return Copy(self._folder / "own" / owner / str(self._trees.index(tree)))
+        return Sandbox.open(Path(self._snapshot.state.root), self._mode, [home(), self._folder])
 
-    def _fresh(self, files: list[File], script: Script, limits: Limits, timed: bool) -> Output:
-        from moot.sandbox.copies import Copy
+    @cached_property
+    def _shared(self) -> "SeatCopies":
+        from moot.sandbox.seat_copies import SeatCopies
 
-        copy = Copy(self._folder / uuid4().hex)
-        with self._turn(alone=timed):
-            try:
-                return self._run(self.sandbox.fill(copy.folder, files), script, limits)
-            finally:
-                copy.remove()
+        folder = self._folder / f"base-{len(self._snapshot.state.sealed)}"
+        return SeatCopies(self._sandbox, self._snapshot, folder, self._checkouts.values())
 
-    def _run(self, copy: "Copy", script: Script, limits: Limits) -> Output:
-        copy.write((normal_path(f.path), f.text.encode(), "100755") for f in script.files)
-        outcome = self.sandbox.run(copy, script.command, limits, self._cancel)
-        self._go_on()
-        stopped = limits.reason(outcome.stopped) if outcome.stopped else ""
-        return Output(text=mask(outcome.output), exit_code=outcome.exit_code, stopped=stopped)
+    @property
+    def _copies(self) -> "SeatCopies":
+        with self._opening:
+            return self._shared
 
-    def _go_on(self) -> None:
-        if self._cancel.is_set():
-            raise Stopped("Interrupted.", code="interrupted")
+    def _chosen(self, trees: Sequence[str] | None) -> list[str]:
+        return [tree for tree in self._files if not trees or tree in trees]
 
-    @contextmanager
-    def _turn(self, *, alone: bool) -> Iterator[None]:
-        """A timed command shares the machine with no other command of any run."""
-        import fcntl
-
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._counted(), (home() / "commands.lock").open("a") as lock:
-            while True:
-                self._go_on()
-                try:
-                    fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    time.sleep(0.02)
-            yield
+    def _run(self, copy: Copy, script: Script, limits: Limits) -> Output:
+        files = (File(normal_path(f.path), f.text.encode(), EXECUTABLE) for f in script.files)
+        folders.write(copy.tree, files)
+        output = self._sandbox.run(copy, script.command, limits, self._cancel)
+        self._copies.keep_bytecode(copy)
+        return output.model_copy(update={"text": mask(ends(output.text, KEPT_CHARACTERS))})
 
     @contextmanager
-    def _counted(self) -> Iterator[None]:
+    def _turn(self, group: str, tree: str, *, alone: bool = False) -> Iterator[Copy]:
+        """Holds a copy. A timed command shares the machine with no other command of any run."""
+        folder = self._folder / group / str([*self._files].index(tree))
         with self._idle:
             self._busy += 1
         try:
-            yield
+            with (
+                locked(folder / "lock", self._cancel),
+                locked(home() / "commands.lock", self._cancel, shared=not alone),
+            ):
+                yield self._copies.at(folder, self._checkouts.get(tree))
         finally:
             with self._idle:
                 self._busy -= 1
                 self._idle.notify_all()
 
-    def _files(self, tree: str, withheld: Sequence[str]) -> list[File]:
-        with self._exporting:
-            self._go_on()
-            files = {file[0]: file for file in self._base}
-        for changed in self._options[tree].files if tree != BASE else ():
-            files.pop(changed.path, None)
-            if changed.data is not None:
-                files[changed.path] = (changed.path, changed.data, changed.mode)
-        hidden = withholds(withheld)
-        kept = (file for file in files.values() if not (withheld and hidden(file[0])))
-        return sorted(kept, key=lambda file: (file[2] == LINK, file[0]))
 
-    @cached_property
-    def _base(self) -> list[File]:
-        """Masking every file is slow, and each command of a relay is a new process."""
-        kept = self._folder / f"files-{len(self._snapshot.state.sealed)}"
-        if not kept.exists():
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = self._folder / uuid4().hex
-            draft.write_bytes(marshal.dumps([tuple(file) for file in self._snapshot.export()]))
-            draft.replace(kept)
-        files: list[File] = marshal.loads(kept.read_bytes())
-        return files
+def _each(
+    run: Callable[[str], Output], trees: Sequence[str], side_by_side: bool = True
+) -> dict[str, Output]:
+    with ThreadPoolExecutor(os.cpu_count() if side_by_side else 1) as pool:
+        return dict(zip(trees, pool.map(run, trees), strict=True))

@@ -19,11 +19,12 @@ from moot.compare.types import BASE, Matrix
 from moot.errors import InputError, MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
-from moot.evidence.measurement import Output, Reruns, Script
-from moot.evidence.workbench import CHECK_LIMITS, Workbench
+from moot.evidence.measurement import Reruns, Script
+from moot.evidence.workbench import Workbench
 from moot.panel.journal import Journal
 from moot.redact.code_options import CodeOption
 from moot.redact.secrets import mask
+from moot.sandbox.types import CHECK_LIMITS, Output
 from moot.text import one_line, shortened
 
 EXECUTION, CODE_OPTIONS, MATRIX = "execution", "code-options", "matrix"

@@ -14,7 +14,6 @@ from moot.evidence.checks import Against, CheckedEvidence, Evidence, Offer, chec
 from moot.evidence.checks.experiment import FILES_SCHEMA, unfit
 from moot.evidence.measurement import Script, ends, transcript
 from moot.evidence.tools import TOOLS, run_tool
-from moot.evidence.workbench import SEAT_LIMITS
 from moot.panel.experiments import Experiments, Probe
 from moot.panel.prompts import Shown, fence
 from moot.panel.seat import InformedSeat, Seat
@@ -22,6 +21,7 @@ from moot.redact.code_options import OptionTrees
 from moot.redact.exhibits import SeatSource
 from moot.redact.types import EXHIBIT, Exhibit, Source
 from moot.repo.paths import normal_path
+from moot.sandbox.types import SEAT_LIMITS
 
 MOST_CALLS_A_TURN = 12
 MOST_CHARACTERS_A_TURN = 28_000

@@ -96,7 +96,8 @@ class Code:
         return Prefilter(self.texts)
 
     def trial(self, script: Script, runs: int) -> Reruns:
-        from moot.evidence.workbench import CHECK_LIMITS, Workbench
+        from moot.evidence.workbench import Workbench
+        from moot.sandbox.types import CHECK_LIMITS
 
         assert self.sandbox
         with TemporaryDirectory(prefix="moot-check-") as folder:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from moot.errors import InputError, MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
-from moot.evidence.workbench import CHECK_LIMITS, Workbench
+from moot.evidence.workbench import Workbench
 from moot.panel.experiments import Experiments
 from moot.panel.seat_log import SeatLog
 from moot.redact.snapshot import Snapshot
 from moot.repo import git
 from moot.result import AnyResult
 from moot.run.store import Run, find
+from moot.sandbox.types import CHECK_LIMITS
 from moot.settings import load_settings
 from moot.text import one_line, plural, shortened
 

@@ -136,9 +136,10 @@ class Run:
         kept = Experiments(self.journal)
         if self.folder is None or not kept.execution.runs_code:
             return None
-        return Workbench(
-            self.snapshot, kept.options, self.folder / "scratch", kept.execution.sandbox
-        )
+        rivals = self.candidates.options if self.candidates else ()
+        roots = {rival.name: Path(rival.tree.checkout, self.trees.prefix) for rival in rivals}
+        folder, mode = self.folder / "scratch", kept.execution.sandbox
+        return Workbench(self.snapshot, kept.options, folder, mode, roots)
 
     def save(self, name: str, value: Frozen) -> None:
         if self.folder is None:

@@ -4,29 +4,59 @@ import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
-from moot.errors import InputError, MootError
-from moot.sandbox.types import File
+from moot.errors import InputError, MootError, Stopped
+from moot.repo.types import EXECUTABLE, LINK, File
 from moot.text import one_line, shortened
 
-LINK = "120000"
 BLOCK = 4096
 _NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
+@contextmanager
+def writing() -> Iterator[None]:
+    """A fault of the machine stops the run, so that it counts against no candidate."""
+    try:
+        yield
+    except OSError as error:
+        message = (
+            f"Cannot make a copy of the project ({one_line(str(error))}). Mend that, and retry."
+        )
+        raise Stopped(message) from error
+
+
+def listed(folder: str | Path) -> list[os.DirEntry[str]]:
+    """Nothing, if it is gone or cannot be read."""
+    with suppress(OSError):
+        return list(os.scandir(folder))
+    return []
+
+
+def walk(top: Path, enter: Callable[[str], bool] = bool) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each relative path, a folder before what it holds. No link is followed."""
+    pending = [("", str(top))]
+    while pending:
+        prefix, folder = pending.pop()
+        for found in listed(folder):
+            yield (path := prefix + found.name), found
+            if found.is_dir(follow_symlinks=False) and enter(path):
+                pending.append((f"{path}/", found.path))
+
+
 def write(top: Path, files: Iterable[File]) -> None:
     """A link or file in the way is replaced, and never followed."""
+    top.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     for parents, group in groupby(files, key=lambda file: _parts(file[0])[:-1]):
         path, folder = "/".join(parents), None
         try:
             for name in (str(top), *parents):
                 folder = _enter(name, folder)
             for path, data, mode in group:
-                _put(_parts(path)[-1], data, mode, folder)
+                _put(_parts(path)[-1], data or b"", mode, folder)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             raise MootError(f"Cannot write {_shown(path)} in the copy: {cause}.") from error
@@ -68,7 +98,7 @@ def _put(name: str, data: bytes, mode: str, folder: int | None) -> None:
     try:
         if mode == LINK:
             return os.symlink(data, name, dir_fd=folder)
-        handle = os.open(name, _NEW, 0o755 if mode == "100755" else 0o644, dir_fd=folder)
+        handle = os.open(name, _NEW, 0o755 if mode == EXECUTABLE else 0o644, dir_fd=folder)
     except FileExistsError:
         os.unlink(name, dir_fd=folder)
         return _put(name, data, mode, folder)
@@ -79,24 +109,23 @@ def _put(name: str, data: bytes, mode: str, folder: int | None) -> None:
         os.close(handle)
 
 
-def size(top: Path) -> tuple[int, bool]:
-    """Bytes on disk, with a block at least for each entry, and whether all could be read."""
-    total, whole, pending = 0, True, [str(top)]
-    while pending:
-        try:
-            for entry in list(os.scandir(pending.pop())):
-                with suppress(FileNotFoundError):
-                    total += max(entry.stat(follow_symlinks=False).st_blocks * 512, BLOCK)
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-        except OSError as error:
-            whole &= isinstance(error, FileNotFoundError)
-    return total, whole
+def written_bytes(top: Path, since: int) -> int:
+    """The room taken by what changed after that time, with a block at least for each entry."""
+    total = 0
+    for _, found in walk(top):
+        with suppress(OSError):
+            facts = found.stat(follow_symlinks=False)
+            total += max(facts.st_blocks * 512, BLOCK) if facts.st_ctime_ns > since else 0
+    return total
 
 
 def remove(folder: Path) -> None:
+    """Or a file or a link."""
     with suppress(OSError, RecursionError):
-        shutil.rmtree(folder)
+        if folder.is_symlink() or not folder.is_dir():
+            folder.unlink()
+        else:
+            shutil.rmtree(folder)
     if folder.exists():
         # These two cope with any depth, and follow no link on the way down.
         script = 'chmod -R u+rwx "$1"; rm -rf "$1"'

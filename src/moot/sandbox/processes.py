@@ -44,6 +44,18 @@ def descendants(ancestor: int) -> dict[int, int]:
     return found
 
 
+def memory_in_use(resident: dict[int, int]) -> int:
+    """Of these processes together. Linux says what share of each page is whose."""
+    total = 0
+    for pid, size in resident.items():
+        try:
+            rollup = Path(f"/proc/{pid}/smaps_rollup").read_bytes()
+            total += int(rollup.partition(b"\nPss:")[2].split()[0]) * 1024
+        except (OSError, IndexError):
+            total += size if sys.platform != "linux" or Path(f"/proc/{pid}").exists() else 0
+    return total
+
+
 def kill_descendants(ancestor: int) -> int:
     """How many were there to kill."""
     killed = 0

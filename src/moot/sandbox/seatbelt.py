@@ -19,9 +19,24 @@ _BASE = """\
 (allow sysctl-read
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
   (sysctl-name "kern.argmax" "kern.hostname" "kern.maxfilesperproc" "kern.ngroups"
-    "kern.secure_kernel" "kern.usrstack64" "kern.version" "sysctl.proc_translated" "vm.loadavg"))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow ipc-posix-sem)
+    "kern.secure_kernel" "kern.usrstack64" "kern.version" "sysctl.proc_translated" "vm.loadavg"
+    "kern.maxproc" "kern.boottime" "kern.bootargs" "kern.sysv.semmns" "vm.swapusage")
+  (sysctl-name-prefix "kern.proc.pid.") (sysctl-name-prefix "kern.proc.pgrp.")
+  (sysctl-name-prefix "net.routetable."))
+(allow sysctl-write (sysctl-name "kern.grade_cputype"))
+(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo")
+  (global-name "com.apple.system.opendirectoryd.membership") (global-name "com.apple.bsd.dirhelper")
+  (global-name "com.apple.PowerManagement.control") (global-name "com.apple.system.logger"))
+(allow ipc-posix-sem ipc-posix-shm pseudo-tty)
+(allow file-read* file-write* file-ioctl (literal "/dev/ptmx"))
+(allow file-read* file-write* file-ioctl
+  (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
+(allow file-read* (literal "/private/etc/passwd") (literal "/private/etc/group")
+  (literal "/private/etc/hosts"))
+(allow file-read-metadata (literal "/etc") (literal "/tmp") (literal "/var") (literal "/dev")
+  (literal "/System/Volumes") (literal "/System/Volumes/Data")
+  (literal "/System/Volumes/Data/Users") (literal "/System/Volumes/Data/private"))
 (allow system-socket (socket-domain AF_UNIX))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data file-ioctl
@@ -30,7 +45,7 @@ _BASE = """\
 """
 
 
-def arguments(view: View, copy: Copy) -> list[str]:
+def arguments(view: View, copy: Copy, temp: Path) -> list[str]:
     """Paths go in as parameters, so that none can be read as part of the profile."""
     parameters: dict[Path, str] = {}
 
@@ -39,7 +54,7 @@ def arguments(view: View, copy: Copy) -> list[str]:
         filters = " ".join(f'({match} (param "{name}"))' for name in names)
         return f"({action} {filters})\n"
 
-    own = (copy.tree, copy.home, copy.scratch / "tmp")
+    own = (copy.tree, copy.home, copy.side, temp)
     reads = dict.fromkeys(view.readable.values(), "allow file-read* file-map-executable")
     reads |= dict.fromkeys(view.hidden, "deny file-read* file-map-executable")
     # The last rule that matches decides, so a folder comes before what is within it.

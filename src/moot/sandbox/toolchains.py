@@ -1,17 +1,25 @@
-"""Which of this machine's folders a command may read: programs and libraries, never settings."""
+"""Which of this machine's folders a command may read: programs and libraries, never keys."""
 
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
+
+from moot.repo.types import File
+from moot.sandbox import folders, history, variables
+from moot.sandbox.mirror import FOLDER, Entry
 
 _SYSTEM = """
     usr bin sbin lib lib32 lib64 libx32 nix/store sys/devices/system/cpu
     etc/alternatives etc/ld.so.* etc/localtime etc/os-release etc/mime.types etc/protocols
     etc/services etc/fonts etc/ssl/certs etc/ssl/openssl.cnf etc/java* etc/python3* etc/perl
     etc/maven/m2.conf etc/maven/logging etc/php/*/cli etc/php/*/mods-available etc/R
+    etc/timezone etc/debian_version etc/shells etc/ssl/cert.pem etc/pki/tls/certs etc/pki/java
+    etc/pki/ca-trust etc/crypto-policies etc/chromium* etc/groovy etc/ImageMagick* sys/fs/cgroup
+    opt/homebrew/etc/openssl*/*.cnf opt/homebrew/etc/openssl*/cert.pem
+    opt/homebrew/etc/ca-certificates opt/homebrew/etc/fonts
     System/Library System/Cryptexes System/Volumes/Preboot/Cryptexes Library/Apple
     Library/Developer/CommandLineTools Library/Frameworks Library/Java Applications/Xcode*.app
     var/db/dyld var/db/timezone var/db/xcode_select_link var/select
@@ -19,21 +27,32 @@ _SYSTEM = """
 SYSTEM_SETTINGS = ("/usr/etc", "/usr/local/etc", "/usr/local/var")
 
 # A tool's usual folder under the home folder, the variable that moves it, and its parts to show.
+# A part with a number is a cache, in which the tool writes at that many folders deep. One with a
+# star may hold the project's own code or the user's settings, so it is for checks alone.
 _HOME = (
     (".pyenv", "PYENV_ROOT", "."),
     (".rbenv", "RBENV_ROOT", "."),
     (".rustup", "RUSTUP_HOME", "toolchains settings.toml"),
-    (".cargo", "CARGO_HOME", "bin registry git"),
+    (".cargo", "CARGO_HOME", "bin registry:2 git:2"),
     (".nvm", "NVM_DIR", "versions"),
     (".volta", "VOLTA_HOME", "bin tools"),
     (".asdf", "ASDF_DATA_DIR", "bin lib installs plugins shims"),
     (".sdkman", "SDKMAN_DIR", "candidates"),
-    (".gradle", "GRADLE_USER_HOME", "caches/modules-2 wrapper"),
+    (".gradle", "GRADLE_USER_HOME", "caches/modules-2:2 wrapper:3 jdks:0 *caches:"),
     (".local/share/mise", "MISE_DATA_DIR", "installs shims"),
     (".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", "."),
-    ("go/pkg/mod", "GOMODCACHE", "."),
-    (".", "", ".m2/repository .nuget/packages .local/lib .cache/node/corepack .tool-versions"),
+    ("go/pkg/mod", "GOMODCACHE", ".:1"),
+    (".cache/go-build", "GOCACHE", "*.:"),
+    (".npm", "npm_config_cache", "*_cacache: *_npx:"),
+    (".local/share/pnpm", "PNPM_HOME", "*.:1"),
+    (".cache", "XDG_CACHE_HOME", "node/corepack ms-playwright *uv: *pre-commit: *ccache: *deno:"),
+    (".", "", ".m2/repository:0 .m2/wrapper:1 .nuget/packages:0 .local/lib .tool-versions"),
+    (".", "", "*.gem *.local/share/gem *.yarn/berry: *.bun/install:"),
 )
+_SETTINGS = """
+    .cargo/config.toml .cargo/config .m2/settings.xml .m2/toolchains.xml .gradle/gradle.properties
+    .config/go/env .config/git/ignore
+"""
 _PROGRAMS = """
     python python3 pytest uv ruff node npm pnpm yarn bun deno go cargo java mvn gradle ruby php
     dotnet ghc zig julia just
@@ -49,15 +68,84 @@ def system() -> list[Path]:
     return [path for pattern in _SYSTEM.split() for path in Path("/").glob(pattern)]
 
 
-def in_home() -> dict[str, Path]:
-    """Version managers and module caches, by the place under a home folder where tools look."""
-    found = {}
-    for usual, variable, parts in _HOME:
-        folder = Path(os.environ.get(variable) or Path.home() / usual).absolute()
+def _real(place: str) -> Path:
+    """Where this user keeps what is usually at this place under the home folder."""
+    for usual, variable, _ in _HOME:
+        if Path(place).is_relative_to(usual) and (moved := os.environ.get(variable)):
+            return Path(moved, Path(place).relative_to(usual)).absolute()
+    if place == "go/pkg/mod" and (moved := os.environ.get("GOPATH")):
+        return Path(moved.split(os.pathsep)[0], "pkg/mod")
+    return Path.home() / place
+
+
+def _found(is_true: bool) -> Iterator[tuple[str, Path, str | None]]:
+    """Each part's usual place, its real one and, for a cache, its depth."""
+    for usual, _, parts in _HOME:
         for part in parts.split():
-            if os.access(folder / part, os.R_OK):
-                found[str(Path(usual, part))] = folder / part
+            name, is_cache, depth = part.removeprefix("*").partition(":")
+            place = str(Path(usual, name))
+            if (is_true or not part.startswith("*")) and os.access(_real(place), os.R_OK):
+                yield place, _real(place), depth if is_cache else None
+
+
+def in_home(is_true: bool) -> list[Path]:
+    """Version managers and caches."""
+    return [real for _, real, _ in _found(is_true)]
+
+
+def caches(is_true: bool) -> list[Path]:
+    found = [real for _, real, depth in _found(is_true) if depth is not None]
+    return [path for path in found if not any(other in path.parents for other in found)]
+
+
+def movers() -> list[str]:
+    """The variables that would lead a tool away from the links in a copy's home."""
+    return ["GOPATH", *(variable for _, variable, _ in _HOME)]
+
+
+def home_links(is_true: bool, layered: bool) -> dict[str, Entry]:
+    """A home folder in which tools find their own. With no overlay to write in, a cache is real
+    folders as deep as its tool writes, and links below that.
+    """
+    found: dict[str, Entry] = {}
+    for place, real, depth in _found(is_true):
+        if layered or depth is None:
+            found[place] = Entry.link(real)
+        elif depth:
+            found |= _opened(place, real, int(depth))
     return found
+
+
+def _opened(place: str, real: Path, depth: int) -> dict[str, Entry]:
+    found = {place: FOLDER}
+    for path, inner in folders.walk(real, lambda path: path.count("/") < depth):
+        if not path.endswith((".lck", ".lock")):
+            is_open = inner.is_dir(follow_symlinks=False) and path.count("/") < depth
+            found[f"{place}/{path}"] = FOLDER if is_open else Entry.link(inner.path)
+    return found
+
+
+def settings_places() -> dict[str, Path]:
+    places = {place: _real(place) for place in _SETTINGS.split()}
+    return {place: real for place, real in places.items() if os.access(real, os.R_OK)}
+
+
+def settings() -> Iterator[File]:
+    """For a check's home. A mirror that one of them names decides where a cache is looked for."""
+    yield File(".gitconfig", history.user_settings().encode())
+    for place, real in settings_places().items():
+        yield File(place, os.fsencode(variables.without_keys(os.fsdecode(real.read_bytes()))))
+
+
+def named_in(values: Iterable[str]) -> Iterator[Path]:
+    """The folders that variables such as PATH and JAVA_HOME name, and what their links need."""
+    whole = {_real(usual) for usual, _, _ in _HOME}
+    for folder in {Path(path) for value in values for path in value.split(os.pathsep)} - whole:
+        if folder.is_absolute() and len(folder.parts) > 2 and os.access(folder, os.R_OK):
+            yield folder.parent if folder.match("node_modules/.bin") else folder
+            if folder.is_relative_to(Path.home()) and folder.name == "bin":
+                links = (Path(found) for found in folders.listed(folder) if found.is_symlink())
+                yield from (part for link in links for part in program(link))
 
 
 def search_path() -> list[Path]:
@@ -70,12 +158,12 @@ def own_python() -> Path:
 
 def installed() -> Iterator[Path]:
     """What the programs on the PATH need. Of the user's own folders, only known tools count."""
-    folders = search_path()
-    for folder in folders:
+    places = search_path()
+    for folder in places:
         if folder.name == "bin" and not folder.is_relative_to(Path.home()):
             yield from parts(folder.parent)
     for name in _PROGRAMS.split():
-        if found := shutil.which(name, path=os.pathsep.join(map(str, folders))):
+        if found := shutil.which(name, path=os.pathsep.join(map(str, places))):
             yield from program(Path(found))
     yield from program(own_python())
 
@@ -87,7 +175,7 @@ def program(path: Path) -> Iterator[Path]:
             return
         if path.parent.name == "bin":
             yield from parts(path.parent.parent)
-        yield path
+        yield next((up for up in reversed(path.parents) if up.name == "node_modules"), path)
         if not path.is_symlink():
             return
         path = Path(os.path.normpath(path.parent / path.readlink()))

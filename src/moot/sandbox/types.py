@@ -4,16 +4,14 @@ from typing import Literal
 
 from moot.brief import Frozen
 
+Mode = Literal["auto", "none"]
 Kind = Literal["bubblewrap", "seatbelt", "none"]
-Stop = Literal["time", "output", "memory", "processes", "disk", "cancelled"]
-File = tuple[str, bytes, str]
-"""A relative path, its content, and git's mode: 100644, 100755, or 120000 for a link."""
+Stop = Literal["time", "output", "memory", "processes", "disk"]
 
 
 class Limits(Frozen):
     seconds: float = 120
     output_bytes: int = 8_000_000
-    kept_characters: int = 12_000
     memory_bytes: int = 4_000_000_000
     processes: int = 512
     disk_bytes: int = 2_000_000_000
@@ -26,14 +24,33 @@ class Limits(Frozen):
             "memory": f"it used over {self.memory_bytes:,} bytes of memory",
             "processes": f"it had over {self.processes:,} processes",
             "disk": f"it wrote over {self.disk_bytes:,} bytes to disk",
-            "cancelled": "it was cancelled",
         }[stop]
 
 
-class Outcome(Frozen):
-    """`exit_code` is None if the command was stopped, and 128 + N if signal N ended it."""
+SEAT_LIMITS = Limits()
+CHECK_LIMITS = Limits(
+    seconds=3600,
+    output_bytes=64_000_000,
+    memory_bytes=32_000_000_000,
+    processes=8192,
+    disk_bytes=50_000_000_000,
+)
 
-    exit_code: int | None
-    output: str
-    seconds: float
-    stopped: Stop | None = None
+
+class Output(Frozen):
+    """One run of a command. `stopped` says why moot ended it, if it did.
+
+    `exit_code` is then None. It is 128 + N if signal N ended the command.
+    """
+
+    text: str
+    exit_code: int | None = 0
+    stopped: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0 and not self.stopped
+
+    @property
+    def ending(self) -> str:
+        return f"stopped: {self.stopped}" if self.stopped else f"exit {self.exit_code}"

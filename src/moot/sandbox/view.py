@@ -5,107 +5,97 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from moot.sandbox import dependencies, toolchains
-
-_VARIABLES = {
-    "LANG": "C.UTF-8",
-    "TERM": "dumb",
-    "USER": "user",
-    "CI": "1",
-    "NO_COLOR": "1",
-    "PYTHONUNBUFFERED": "1",
-    # Python would not see an edit that kept a file's size, within the second of its last run.
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "UV_NO_SYNC": "1",
-    "UV_OFFLINE": "1",
-    "CARGO_NET_OFFLINE": "true",
-    "GOPROXY": "off",
-    "npm_config_offline": "true",
-    "npm_config_update_notifier": "false",
-}
+from moot.sandbox import dependencies, toolchains, variables
+from moot.sandbox.copies import Layout
+from moot.sandbox.types import Kind
 
 
 @dataclass(frozen=True)
 class View:
     """`readable` maps a path inside to the real one. `hidden` holds real paths within those.
 
-    `names` are what output calls the user's own folders beyond the project.
+    `aliases` are other checkouts' paths that lead to the copy. `sources` are the project's
+    folders that Python must be told of, for the copy's code to be the one that runs.
     """
 
     readable: dict[Path, Path]
     hidden: list[Path]
+    aliases: list[Path]
     programs: list[Path]
     sources: list[Path]
-    names: dict[Path, str]
-
-    def variables(self, root: Path, tree: Path, home: Path, temp: Path) -> dict[str, str]:
-        def joined(paths: list[Path]) -> str:
-            moved = (tree / p.relative_to(root) if p.is_relative_to(root) else p for p in paths)
-            return os.pathsep.join(map(str, moved))
-
-        places = {"PATH": joined(self.programs), "HOME": str(home), "TMPDIR": str(temp)}
-        # Without a ceiling, git would find a repository that happens to hold the copy.
-        places["GIT_CEILING_DIRECTORIES"] = str(tree.parent)
-        return _VARIABLES | places | ({"PYTHONPATH": joined(self.sources)} if self.sources else {})
+    active: list[Path]
 
 
-def survey(root: Path, unseen: Sequence[Path], installs: Sequence[str], inside: Path) -> View:
-    """`installs` are dependency folders of the project, which are to be seen under `inside`."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequence[Path]) -> View:
+    """`checkouts` has the folder that answers to the copy's top in each of the repository's."""
+    top, root, is_mounted = layout.top, layout.top / layout.prefix, kind == "bubblewrap"
+    outer = next((folder for folder in (top, *top.parents) if (folder / ".git").exists()), top)
     # A package of a monorepo has its dependencies further up.
-    above = [p for up in root.parents if up.is_relative_to(top) for p in dependencies.found_in(up)]
-    own = [root / name for name in installs]
+    above = [p for up in top.parents if up.is_relative_to(outer) for p in dependencies.found_in(up)]
+    own = dict(layout.installs)
     active = [Path(v) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (v := os.environ.get(name))]
-    environments = [p for p in (*own, *above, *active) if p.name != dependencies.MODULES]
 
-    system = toolchains.system()
-    tools = [*toolchains.in_home().values(), *toolchains.installed()]
+    tools = [*toolchains.in_home(layout.is_true), *toolchains.installed()]
     tools += [part for folder in (*above, *active) for part in _parts(folder)]
-    for environment in environments:
+    for environment in (*own.values(), *above, *active):
         tools += [part for layer in dependencies.layers(environment) for part in _parts(layer)]
         python = environment / "bin" / "python"
         # A repository can hold a link of that name, to any program.
         if any(Path(os.path.realpath(python)).parent.parent.glob("lib*/p*/os.py")):
             tools += toolchains.program(python)
-    every = [path for path in dict.fromkeys(tools) if not path.is_relative_to(root)]
+    if layout.is_true:
+        tools += [*toolchains.named_in(variables.tool_paths()), *active]
+        # A worktree's node_modules may be a link to one that is in no checkout.
+        tools += own.values()
+    system = toolchains.system()
+    every = [path for path in dict.fromkeys(tools) if not _within(path, checkouts)]
     real = {path: path.resolve() for path in (*system, *every)}
-    covered = [top, Path.home().resolve()]
-    every = [p for p in every if not any(c.is_relative_to(real[p]) for c in covered)]
-    shown = _outermost([*system, *every], covered)
-    readable = {path: real[path] for path in shown if path.exists()}
-    for folder in own:
-        seen_at = inside / folder.relative_to(root)
-        readable |= {seen_at / p.relative_to(folder): p.resolve() for p in _parts(folder)}
+    covered = [outer, *checkouts, Path.home().resolve()]
+    every = [p for p in every if not any(_within(c, [real[p]]) for c in covered)]
+    readable = {p: real[p] for p in _outermost([*system, *every], covered) if p.exists()}
+    for name, folder in own.items() if not layout.in_place else ():
+        seen_at = dependencies.seen_at(name, folder, kind)
+        parts = [folder] if layout.is_true else _parts(folder)
+        readable |= {seen_at / part.relative_to(folder): part.resolve() for part in parts}
     readable = {seen: path for seen, path in readable.items() if not _within(path, unseen)}
 
     folders = list(dict.fromkeys([*readable.values(), *(real[path] for path in every)]))
     libraries = [folder for folder in folders if folder.name == "lib"]
+    libraries += [folder / "lib" for folder in own.values()]
     libraries += [lib for p in readable.values() if "pyenv" in p.name for lib in p.glob("*/*/lib")]
-    sources, duplicates = dependencies.own_installs(libraries, root)
-    private = [path for folder in folders for path in dependencies.private(folder)]
-    hidden = [*covered, *unseen, *map(Path, toolchains.SYSTEM_SETTINGS), *private, *duplicates]
+    # The name of a worktree's folder could tell a seat whose work it is.
+    aliases = [c for c in checkouts if layout.is_true or any(_within(p, [c]) for p in own.values())]
+    aliases = [alias for alias in aliases if not _within(alias, [top])]
+    led = [top, *aliases] if is_mounted else []
+    sources, duplicates = dependencies.own_installs(libraries, checkouts, led)
+    hidden = [*covered, *unseen, *map(Path, toolchains.SYSTEM_SETTINGS)]
+    if not layout.is_true:
+        hidden += [*duplicates, *(p for folder in folders for p in dependencies.private(folder))]
 
-    # The user's choice of environment comes first, unless the project has one at its root.
-    first = [p for p in (*own, *above) if root.is_relative_to(p.parent)] + active
+    # A check has the environment that the user chose. A seat has the project's, if there is one.
+    chosen = active[:1] if layout.is_true and os.environ.get("VIRTUAL_ENV") else []
+    near = [p for p in (*(top / name for name in own), *above) if root.is_relative_to(p.parent)]
+    first = [*chosen, *sorted(near, key=lambda path: -len(path.parts)), *active]
     programs = [p / (".bin" if p.name == dependencies.MODULES else "bin") for p in first]
     programs += [*toolchains.search_path(), toolchains.own_python().parent]
     programs += [Path("/usr/bin"), Path("/bin")]
     return View(
-        readable,
+        readable | dict(layout.shown),
         [path.resolve() for path in hidden if os.access(path, os.F_OK)],
+        aliases,
         list(dict.fromkeys(programs)),
-        sources,
-        {p: "<environment>" for p in active if not p.is_relative_to(top)}
-        | {top: os.path.relpath(top, root)},
+        [top / source for source in sources],
+        [path for path in active if not _within(path, [outer, *checkouts])],
     )
 
 
 def _parts(folder: Path) -> list[Path]:
-    return [folder] if folder.name == dependencies.MODULES else toolchains.parts(folder)
+    is_whole = folder.name in (dependencies.MODULES, dependencies.VENDOR)
+    return [folder] if is_whole else toolchains.parts(folder)
 
 
 def _within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(f"{path}/".startswith(f"{folder}/") for folder in folders)
+    return any(f"{path}/".startswith(f"{folder}/".replace("//", "/")) for folder in folders)
 
 
 def _outermost(paths: list[Path], covered: list[Path]) -> list[Path]:

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from moot.errors import MootError
+from moot.errors import Stopped
 from moot.sandbox import folders, processes
+from moot.sandbox.copies import Copy
 from moot.sandbox.types import Limits, Stop
 from moot.text import one_line, shortened
 
@@ -19,6 +20,7 @@ POLL = 0.05
 MEASURE = 0.25
 WALK = 2.0
 OTHERS_WRITE = 8_000_000_000
+FULL = 4_000_000
 _STARTED = b"\0started\0"
 
 
@@ -27,10 +29,9 @@ def shell(command: str, limits: Limits) -> list[str]:
 
     Printing it also fails if moot died before the sandbox could tie its own life to moot's.
     """
-    # -d, not -v: Node and the JVM reserve far more address space than they use.
-    memory, blocks = limits.memory_bytes // 1024, limits.disk_bytes // 512 + 1
+    blocks = limits.disk_bytes // 512 + 1
     script = (
-        f"{{ ulimit -c 0; ulimit -d {memory}; ulimit -f {blocks}; }} 2>/dev/null; "
+        f"{{ ulimit -c 0; ulimit -f {blocks}; }} 2>/dev/null; "
         'printf "\\0started\\0" || exit; "$0" -c "$1" </dev/null; exit $?'
     )
     return ["/bin/sh", "-c", script, "/bin/bash" if Path("/bin/bash").exists() else "sh", command]
@@ -39,31 +40,29 @@ def shell(command: str, limits: Limits) -> list[str]:
 class Disk:
     """Walks the folder when the disk has lost enough room to matter, and now and then."""
 
-    def __init__(self, folder: Path, start: int, limit: int) -> None:
-        self._folder, self._start, self._limit = folder, start, limit
-        self._free = shutil.disk_usage(folder).free
+    def __init__(self, copy: Copy, limit: int) -> None:
+        self._folder, self._since, self._limit = copy.folder, copy.filled, limit
+        self._free = shutil.disk_usage(self._folder).free
         self._next_walk = time.monotonic() + WALK
 
     def exceeded(self) -> bool:
-        now, lost = time.monotonic(), self._free - shutil.disk_usage(self._folder).free
+        now, free = time.monotonic(), shutil.disk_usage(self._folder).free
+        if free < FULL:
+            raise Stopped(f"The disk that holds {self._folder} is full. Make room, and retry.")
+        lost = self._free - free
         if lost < self._limit / 2 and now < self._next_walk:
             return False
-        size, whole = folders.size(self._folder)
+        size = folders.written_bytes(self._folder, self._since)
         self._next_walk = now + max(WALK, 20 * (time.monotonic() - now))
         # A walk misses locked folders, and files that are deleted but still open.
-        return size - self._start > self._limit or lost > self._limit + whole * OTHERS_WRITE
+        return size > self._limit or lost > self._limit + OTHERS_WRITE
 
 
 def watch(
-    words: list[str],
-    variables: dict[str, str],
-    folder: Path,
-    disk: Disk,
-    limits: Limits,
-    cancel: Event | None,
-) -> tuple[int, bytes, float, Stop | None]:
-    """Exit code, output, seconds and the limit passed. Every process has ended by then."""
-    output = bytearray()
+    words: list[str], variables: dict[str, str], copy: Copy, limits: Limits, cancel: Event | None
+) -> tuple[int, bytes, Stop | None]:
+    """Exit code, output and the limit passed. Every process has ended by then."""
+    output, disk = bytearray(), Disk(copy, limits.disk_bytes)
     stop: Stop | None = None
     pipe, began = subprocess.PIPE, time.monotonic()
     with subprocess.Popen(
@@ -72,7 +71,7 @@ def watch(
         stdout=pipe,
         stderr=subprocess.STDOUT,
         env=variables,
-        cwd=folder,
+        cwd=copy.tree / copy.layout.prefix,
         start_new_session=True,
     ) as process:
         assert process.stdout
@@ -90,14 +89,13 @@ def watch(
                     break
                 now = time.monotonic()
                 if cancel and cancel.is_set():
-                    stop = "cancelled"
-                elif now - began > limits.seconds:
+                    raise Stopped("Interrupted.", code="interrupted")
+                if now - began > limits.seconds:
                     stop = "time"
                 elif len(output) - len(_STARTED) > limits.output_bytes:
                     stop = "output"
                 elif now - measured > MEASURE:
                     stop, measured = _overuse(process.pid, disk, limits), time.monotonic()
-            seconds = time.monotonic() - began
         finally:
             while process.poll() is None:
                 processes.kill_descendants(process.pid)
@@ -106,17 +104,18 @@ def watch(
     before, started, after = bytes(output).partition(_STARTED)
     if not (started or stop):
         cause = shortened(one_line(before.decode(errors="replace")), 200).rstrip(".")
-        raise MootError(f"The sandbox did not start ({cause}).", code="no-sandbox")
+        raise Stopped(f"The sandbox did not start ({cause}).", code="no-sandbox")
     if stop is None and (process.returncode == 128 + signal.SIGXFSZ or disk.exceeded()):
         stop = "disk"
     code = process.returncode
-    return code if code >= 0 else 128 - code, after, seconds, stop
+    return code if code >= 0 else 128 - code, after, stop
 
 
 def _overuse(pid: int, disk: Disk, limits: Limits) -> Stop | None:
     resident = processes.descendants(pid)
     if len(resident) > limits.processes:
         return "processes"
-    if sum(resident.values()) > limits.memory_bytes:
+    # Resident sizes count a shared page once for each process, but are far quicker to get.
+    if sum(resident.values()) > limits.memory_bytes < processes.memory_in_use(resident):
         return "memory"
     return "disk" if disk.exceeded() else None

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from moot.brief import Frozen, Option
 from moot.evidence.checks import CheckedEvidence
-from moot.evidence.measurement import Output, Script
+from moot.evidence.measurement import Script
 from moot.protocols.basis import StatedBasis
 from moot.protocols.weighing import Shift
+from moot.sandbox.types import Output
 
 Severity = Literal["FATAL", "MAJOR", "MINOR"]
 Status = Literal["stands", "unproven", "fails"]
