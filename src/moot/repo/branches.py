@@ -31,11 +31,11 @@ class Source(NamedTuple):
     matched: bool = False
     checked_out: Path | None = None
 
-    @property
-    def names(self) -> list[str]:
-        """All by which the user may speak of it."""
-        others = (_short(self.ref or ""), self.folder.name if self.folder else "")
-        return [self.typed, *filter(None, others)]
+    def names(self, base: "Base") -> list[str]:
+        """All by which the user may speak of it, less those of the base."""
+        folder = self.folder or self.checked_out
+        others = (_short(self.ref or ""), str(folder or ""))
+        return [self.typed, *(n for n in others if n not in ("", base.name, str(base.checkout)))]
 
 
 class Base(NamedTuple):

@@ -81,6 +81,7 @@ def read_candidates(root: Path, wanted: Wanted) -> Found:
             tree=tree,
             changes=store.changes(base_tree.id, tree.id),
             commit=first.source.commit,
+            names=tuple(dict.fromkeys(n for m in named[name] for n in m.source.names(base))),
             is_worktree=bool(first.source.folder),
         )
         for (name, (first, *_)), tree in zip(named.items(), trees, strict=True)

@@ -46,7 +46,8 @@ class Tree(Frozen):
 class Candidate(Frozen):
     """What merging a branch, a worktree or a patch into the base would give.
 
-    `name` is the neutral one. `commit` is the branch's or the worktree's own.
+    `name` is the neutral one. `names` are all by which the user knows it or an identical one:
+    as typed, as a branch and as a folder. `commit` is the branch's or the worktree's own.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Candidate(Frozen):
     changes: tuple[Change, ...]
     commit: str | None = None
     is_worktree: bool = False
+    names: tuple[str, ...] = ()
 
     @property
     def paths(self) -> list[str]:
