@@ -8,7 +8,7 @@ import typer
 from skills_ref import read_properties, validate
 
 from moot.cli import run
-from moot.cli.app import app
+from moot.cli.app import app_for
 from moot.hosts.skillset import FOLDER, PORTABLE, packaged
 from moot.protocols.registry import NAMES
 
@@ -48,7 +48,7 @@ def test_a_skills_example_reaches_the_relay(protocol, make_repo, monkeypatch, ca
 
 @pytest.mark.parametrize("protocol", NAMES)
 def test_a_skill_names_only_real_commands_and_flags(protocol):
-    text, commands = packaged()[f"moot-{protocol}"], typer.main.get_command(app).commands
+    text, commands = packaged()[f"moot-{protocol}"], typer.main.get_command(app_for()).commands
     named = [commands[name] for name in {protocol, *re.findall(r"`moot (\w+)", text)}]
     flags = {flag for command in named for option in command.params for flag in option.opts}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= flags | {"--help"}

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from moot.backends.endpoint import Endpoint
 from moot.backends.probe import dig
 from moot.backends.types import Fault, Response
+from moot.patterns import lazy
 from moot.text import one_line
 
 if TYPE_CHECKING:
@@ -21,28 +22,28 @@ if TYPE_CHECKING:
 ABOUT_SCHEMA = r"response[_ ]format|schema|grammar|structured output|an invalid argument"
 _SHORTEST_KEY = 12
 
-_OVERFLOW = re.compile(
+_OVERFLOW = lazy(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length"
     r"|input token count.*exceeds|too many (input )?tokens|request_too_large",
     re.IGNORECASE,
 )
 # Google says "exceeded your current quota" of a limit per minute too, so those words prove nothing.
-_SPENT = re.compile(
+_SPENT = lazy(
     r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard|error|not)"
     r"|per[ _-]?day|spend(ing)?[ _](limit|cap)|API usage limits|credits are depleted",
     re.IGNORECASE,
 )
 # A gateway's own cap on a key, a user or a team: LiteLLM's, or OpenRouter's.
-_BUDGET = re.compile(r"budget_exceeded|ExceededBudget|budget (has been|limit) exceeded", re.I)
+_BUDGET = lazy(r"budget_exceeded|ExceededBudget|budget (has been|limit) exceeded", re.I)
 # One request that is over a whole allowance, so that no wait would help: OpenAI's, OpenRouter's.
-_OVER_ALLOWANCE = re.compile(r"Request too large for|weight_exceeds_budget")
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key")
-_NO_MODEL = re.compile(r"model_not_found|not a valid model|model\b.{0,80} not found", re.IGNORECASE)
+_OVER_ALLOWANCE = lazy(r"Request too large for|weight_exceeds_budget")
+_BAD_KEY = lazy(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key")
+_NO_MODEL = lazy(r"model_not_found|not a valid model|model\b.{0,80} not found", re.IGNORECASE)
 # OpenRouter's 404 for a model that lacks a feature, and llama-server's 500 for tools.
-_LACKS_A_FEATURE = re.compile(r"No endpoints found that (support|can handle)|--jinja")
-_FLAGGED = re.compile(r"flagged|moderation|content[_ ]policy", re.IGNORECASE)
-_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
-_KEY_LIKE = re.compile(r"\b(sk-|AIza)[\w*.-]{6,}")
+_LACKS_A_FEATURE = lazy(r"No endpoints found that (support|can handle)|--jinja")
+_FLAGGED = lazy(r"flagged|moderation|content[_ ]policy", re.IGNORECASE)
+_RETRY_DELAY = lazy(r'"retryDelay":\s*"([\d.]+)s"')
+_KEY_LIKE = lazy(r"\b(sk-|AIza)[\w*.-]{6,}")
 
 
 def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:

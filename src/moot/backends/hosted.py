@@ -20,13 +20,14 @@ from moot.backends.turns import (
     with_schema,
 )
 from moot.backends.types import Exchange, Fault, Request, Response, ToolCall, Usage
+from moot.patterns import lazy
 
 FORMATS: dict[str, Format] = {"anthropic": anthropic, "openai": openai, "google": google}
 Mode = Literal["native", "tool", "prompted"]
 """How the model is given the reply's schema."""
 
-_ABOUT_MODE = re.compile(rf"{ABOUT_SCHEMA}|output[_ ](format|config)|tool[_ ]choice", re.IGNORECASE)
-_STALE_REASONING = re.compile(r"signature|thinking.{0,3}block|encrypted.content", re.IGNORECASE)
+_ABOUT_MODE = lazy(rf"{ABOUT_SCHEMA}|output[_ ](format|config)|tool[_ ]choice", re.IGNORECASE)
+_STALE_REASONING = lazy(r"signature|thinking.{0,3}block|encrypted.content", re.IGNORECASE)
 _NOT_RUN = "Not run, because the answer came in the same turn."
 
 

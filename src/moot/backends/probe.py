@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from moot.backends.endpoint import Endpoint
 from moot.backends.types import Fault, Traits
+from moot.patterns import lazy
 
 if TYPE_CHECKING:
     import httpx2
@@ -22,11 +23,11 @@ REASONING_TOKENS = 4096
 HOSTED_REASONING_TOKENS = 12_000
 
 # Not `8x7b`, nor the active share in `30b-a3b`, nor the context in `-1m`.
-_SIZE = re.compile(r"(?<![a-z\d.])e?(?:(\d+(?:[._]\d)?\d?)b|(\d{2,3})m)(?![a-z\d])", re.IGNORECASE)
-_THINKER = re.compile(r"qwen-?3|qwq|\br1\b|think|reason|gpt-oss", re.IGNORECASE)
-_ALWAYS_THINKS = re.compile(r"gpt-?oss|qwq|thinking", re.IGNORECASE)
+_SIZE = lazy(r"(?<![a-z\d.])e?(?:(\d+(?:[._]\d)?\d?)b|(\d{2,3})m)(?![a-z\d])", re.IGNORECASE)
+_THINKER = lazy(r"qwen-?3|qwq|\br1\b|think|reason|gpt-oss", re.IGNORECASE)
+_ALWAYS_THINKS = lazy(r"gpt-?oss|qwq|thinking", re.IGNORECASE)
 # Some of these would refuse a limit as high as the allowance.
-_NEVER_THINKS = re.compile(r"gpt-[34]|claude-3|gemini-(1|2\.0)|gemma|llama")
+_NEVER_THINKS = lazy(r"gpt-[34]|claude-3|gemini-(1|2\.0)|gemma|llama")
 
 
 @dataclass(frozen=True)

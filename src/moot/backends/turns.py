@@ -1,17 +1,17 @@
 """What every back end does to a request, whatever the format on the wire."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from moot.backends.types import LEAST_REPLY, Request, Tool, ToolCall, Traits, size
+from moot.patterns import lazy
 
 ANSWER = "answer"
 NO_REPLY = "(no reply)"
 """Stands for an empty turn in the history, which several providers refuse."""
 
-_CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]{1,40}[|｜]>|(?:start|end)_of_turn>)")
+_CONTROL_TOKEN = lazy(r"<(?=[|｜][\w▁]{1,40}[|｜]>|(?:start|end)_of_turn>)")
 
 
 def all_tools(request: Request) -> tuple[Tool, ...]:

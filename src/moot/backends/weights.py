@@ -12,13 +12,14 @@ from pathlib import Path
 
 from moot.backends.types import Say
 from moot.errors import InputError, MootError
+from moot.patterns import lazy
 from moot.text import one_line, shortened, slug
 
 QUANTISATIONS = ("Q4_K_M", "Q4_0", "Q4_K_S", "Q5_K_M", "Q8_0")
 _REFUSALS = (401, 403, 404, 410, 451)
-_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
+_HUB_ID = lazy(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
 _BESIDE_WEIGHTS = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
-_PART = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")
+_PART = lazy(r"-\d{5}-of-\d{5}(?=\.gguf$)")
 
 
 class Refused(InputError):

@@ -49,8 +49,9 @@ def run(arguments: list[str]) -> int:
     """Carry out one command line, and return its exit code."""
     import typer
 
-    from moot.cli.app import app
+    from moot.cli.app import app_for
 
+    app = app_for(*arguments[:1])
     try:
         code = app(arguments or ["--help"], prog_name="moot", standalone_mode=False)
     except MootError as error:

@@ -1,25 +1,10 @@
 """Every command, in the order that help lists them."""
 
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
-from moot.cli import (
-    accept,
-    adr,
-    apply,
-    audition,
-    doctor,
-    init,
-    install,
-    mcp,
-    protocols,
-    relay,
-    reopen,
-    review,
-    runs,
-    trust,
-)
 from moot.cli.repeats import Commands
 
 HELP = """Settle a hard-to-reverse engineering decision before blind judges, on checked evidence
@@ -37,14 +22,20 @@ arbitrate  the options are open, or facts are in dispute
   moot pick "Redis or Postgres for the job queue?" --leaning Redis
 """
 
-app = typer.Typer(
-    cls=Commands,
-    help=HELP,
-    epilog="Exit codes: 0 finished, 1 failed, 2 bad input, 3 waiting or stopped, and resumable.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+_EXIT_CODES = "Exit codes: 0 finished, 1 failed, 2 bad input, 3 waiting or stopped, and resumable."
+
+_MODULES = {
+    **dict.fromkeys(("pick", "debate", "council", "consult", "arbitrate"), "protocols"),
+    **dict.fromkeys(("runs", "show", "resume", "verify", "export"), "runs"),
+    **dict.fromkeys(("relay", "seats", "seat", "answer"), "relay"),
+    **{name: name for name in ("apply", "accept", "reopen", "review", "adr")},
+    **{name: name for name in ("install", "mcp", "trust", "init", "doctor", "audition")},
+}
+"""The module in `moot.cli` that has a function, or a group of commands, of each name."""
+_PARSING: dict[str, dict[str, Any]] = {
+    "relay": {"ignore_unknown_options": True},
+    "seat": {"allow_interspersed_args": False},
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -55,7 +46,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -65,32 +55,21 @@ def _options(
     pass
 
 
-app.command()(protocols.pick)
-app.command()(protocols.debate)
-app.command()(protocols.council)
-app.command()(protocols.consult)
-app.command()(protocols.arbitrate)
-
-app.command()(runs.runs)
-app.command()(runs.show)
-app.command()(runs.resume)
-app.command()(runs.verify)
-app.command()(runs.export)
-
-app.command(context_settings={"ignore_unknown_options": True})(relay.relay)
-app.command()(relay.seats)
-app.command(context_settings={"allow_interspersed_args": False})(relay.seat)
-app.command()(relay.answer)
-
-app.command()(apply.apply)
-app.command()(accept.accept)
-app.command()(reopen.reopen)
-app.command()(review.review)
-app.add_typer(adr.app, name="adr")
-
-app.command()(install.install)
-app.command()(mcp.mcp)
-app.command()(trust.trust)
-app.command()(init.init)
-app.command()(doctor.doctor)
-app.command()(audition.audition)
+def app_for(command: str = "") -> typer.Typer:
+    """With that command alone if there is one, since each takes time to import and build."""
+    app = typer.Typer(
+        cls=Commands,
+        callback=_options,
+        help=HELP,
+        epilog=_EXIT_CODES,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in [command] if command in _MODULES else _MODULES:
+        module = import_module(f"moot.cli.{_MODULES[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name, context_settings=_PARSING.get(name))(getattr(module, name))
+    return app

@@ -8,16 +8,17 @@ from typing import Literal
 from moot.brief import Frozen, Option
 from moot.intake.options import split_option
 from moot.intake.pasted import labelled, parse_pasted
+from moot.patterns import lazy
 from moot.records.outline import Block, Section, outline
 from moot.redact.leanings.prose import tidy, unbulleted
 
-_TAG = re.compile(
+_TAG = lazy(
     r"[*_]{0,2}(`?)\\?\[ ?orchestrator ?: ?(user[-_ ])?decision ?\\?\]\1(?:\*\*|__)?:?", re.I
 )
-_NUMBER = re.compile(r"\s*(\d{1,6})[.)]\s")
-_DONE = re.compile(r"\[[xX]\]|~~")
-_DECIDED = re.compile(r"\W*(?:decided|resolved|decidido|resuelto)\W{0,2}:", re.I)
-_HEADING = re.compile(r"\W*(?:options?|evidence|opciones)\W*", re.I)
+_NUMBER = lazy(r"\s*(\d{1,6})[.)]\s")
+_DONE = lazy(r"\[[xX]\]|~~")
+_DECIDED = lazy(r"\W*(?:decided|resolved|decidido|resuelto)\W{0,2}:", re.I)
+_HEADING = lazy(r"\W*(?:options?|evidence|opciones)\W*", re.I)
 
 
 class ReviewItem(Frozen):

@@ -1,6 +1,5 @@
 """The excerpts that every seat receives, chosen within a number of tokens."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from moot.dossier.ranking import Ranking, named_files, rank
 from moot.dossier.touched import Diffs, around_changes
 from moot.dossier.types import Dossier, ExcerptKind, Precedent
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.redact.secrets import mask
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Cut, Exhibit
@@ -44,7 +44,7 @@ MOST_DEPLOYMENT = 4
 GIVEN_CHARACTERS = 2_000_000
 
 # How many processes run, and for how long, often decides, and in none of the brief's words.
-_DEPLOYMENT = re.compile(
+_DEPLOYMENT = lazy(
     r"(?:^|/)(?:(?:gunicorn|uwsgi|supervisor|puma|unicorn)\w*(?:[./][\w.-]*)?\.(?:conf|ini|py|rb)"
     r"|Procfile|(?:docker-)?compose\.ya?ml|deployment\.ya?ml|fly\.toml|Dockerfile)$"
 )

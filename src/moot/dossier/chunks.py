@@ -1,9 +1,9 @@
 """Cutting a file of any language into pieces that start where a definition does."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from moot.patterns import lazy
 from moot.repo.file_types import is_config, is_prose
 
 LINE_CHARACTERS = 55
@@ -13,7 +13,7 @@ _MODIFIERS = (
     r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|async"
     r"|abstract|unsafe|extern|inline|override|open|sealed|data|suspend|declare|virtual)\s+)"
 )
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     rf"\s*{_MODIFIERS}*(?:(?:def[pm]?|defmodule|class|func(?:tion)?\*?|fn|fun|sub|struct|enum|trait"
     r"|impl|interface|type|module|object|record|message|service|resource|macro_rules!)\s+"
     r"""(?:\([^()]*\)\s*|self\.|")?(\w+)(?=\s*(?:[(:{<\["=.;]|$|[A-Z]|(?:struct|interface|do|for"""
@@ -26,19 +26,19 @@ _DEFINITION = re.compile(
     r"|(?:[\w<>\[\],:*&]+ +){1,5}\**(?:\w+::)?(\w+)\([^;=]*$"
     rf"|\s*{_MODIFIERS}+(?:[\w<>\[\],?]+\s+){{1,3}}(\w+)\([^;=]*$"
 )
-_OPENS = re.compile(r"\s*+\w++!?\s++[\w\"]")
-_ASSIGNMENT = re.compile(
+_OPENS = lazy(r"\s*+\w++!?\s++[\w\"]")
+_ASSIGNMENT = lazy(
     r"(?:\s*(?:self\.|this\.|#define\s+|(?:\w+\s+){0,2}(?:const|static|final)\s+(?:\w+\s+){0,2}?)"
     r"|(?:export\s+|let\s+|var\s+)?|\s+(?=[A-Z][A-Z_\d]+\b|\w+: [^=]{1,60}= [\d\"'TF]))"
     r"([A-Za-z_]\w{2,})(?:\s*(?::[^=]{1,60})?=(?!=)| +[\d\"(])"
 )
-_KEY = re.compile(r"""[\s-]*(?:export |ENV )?["']?(?:\w+\.)*([A-Za-z_][\w-]{2,})["']?\s*[:=]""")
-_SECTION = re.compile(r"\[|[A-Za-z_\"]\S*:\s*$|  [\w\"-]+: *[{\[]?$")
-_HEADING = re.compile(r"#{1,6} +(.+)")
-_UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
-_VALUE = re.compile(r"[=:] ?(?:[1-9]|0\.\d|[Tt]rue\b|[Ff]alse\b)|[A-Z_]{4} ?[:=]")
+_KEY = lazy(r"""[\s-]*(?:export |ENV )?["']?(?:\w+\.)*([A-Za-z_][\w-]{2,})["']?\s*[:=]""")
+_SECTION = lazy(r"\[|[A-Za-z_\"]\S*:\s*$|  [\w\"-]+: *[{\[]?$")
+_HEADING = lazy(r"#{1,6} +(.+)")
+_UNDERLINE = lazy(r"([=~^-])\1{2,}\s*")
+_VALUE = lazy(r"[=:] ?(?:[1-9]|0\.\d|[Tt]rue\b|[Ff]alse\b)|[A-Z_]{4} ?[:=]")
 _TRIPLE = '"""'
-_DOC = re.compile(rf"\s*r?({_TRIPLE}|/\*\*)")
+_DOC = lazy(rf"\s*r?({_TRIPLE}|/\*\*)")
 _PREAMBLE = ("@", "#", "//", "/*", "*", "--", "[")
 
 

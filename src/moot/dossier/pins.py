@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.redact.search import under
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Cut
 from moot.repo.paths import leaves_root, normal_path
 from moot.text import did_you_mean
 
-_RANGE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
+_RANGE = lazy(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
 
 Pinned = dict[str, set[int] | None]
 """The lines wanted of each file. None is all of them."""

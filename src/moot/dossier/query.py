@@ -7,15 +7,16 @@ from itertools import pairwise
 from typing import Any
 
 from moot.brief import Brief
+from moot.patterns import lazy
 from moot.text import fold
 
 MAX_TERMS = 160
 DIFF_SEARCHED = 4_000
 
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
-_WORD = re.compile(r"[^\W_]+")
-_NAME = re.compile(r"(`?)([^\W\d][\w./-]*\w)(`|\(|=)?")
-_LOOKS_LIKE_CODE = re.compile(r"[_./]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_HUMP = lazy(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_WORD = lazy(r"[^\W_]+")
+_NAME = lazy(r"(`?)([^\W\d][\w./-]*\w)(`|\(|=)?")
+_LOOKS_LIKE_CODE = lazy(r"[_./]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _COMMON_WORDS = """
     a about after again against all already also always an and another any are as at be because
     been before being best better between both but by can cannot could did do does doing each

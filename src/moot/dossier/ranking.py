@@ -12,6 +12,7 @@ from moot.dossier.chunks import Chunk
 from moot.dossier.index import Index, Scores, top
 from moot.dossier.query import Query, key
 from moot.dossier.shortlist import shortlist
+from moot.patterns import lazy
 from moot.redact.snapshot import Snapshot
 from moot.repo import file_types
 
@@ -35,9 +36,9 @@ SETTINGS = 1.5
 # So do a service's pages, which are written in its users' words.
 PAGES = 0.4
 
-_SETTINGS = re.compile(r"(settings|config|defaults?|schema|constants|conf)s?(\.\w+$|/)")
-_PAGES = re.compile(r"\.(x?html?|jinja2?|hbs|erb|twig)\b|(^|/)static/")
-IMPORT = re.compile(r"^[ \t]*+(?:from|import|use|using|#include)\b|\brequire\(", re.M)
+_SETTINGS = lazy(r"(settings|config|defaults?|schema|constants|conf)s?(\.\w+$|/)")
+_PAGES = lazy(r"\.(x?html?|jinja2?|hbs|erb|twig)\b|(^|/)static/")
+IMPORT = lazy(r"^[ \t]*+(?:from|import|use|using|#include)\b|\brequire\(", re.M)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from moot.dossier.query import Query
+from moot.patterns import lazy
 from moot.redact.snapshot import Snapshot
 from moot.repo.file_types import weight
 
@@ -22,7 +23,7 @@ FEWEST_WORDS = 8
 LEAST_WEIGHT = 0.3
 """Lighter files, such as lock files and vendored code, are not even scanned."""
 
-_ENDING = re.compile(r"(?<=.{4})(ies|ied|ing|ions?|ed|es|e|s|y)$")
+_ENDING = lazy(r"(?<=.{4})(ies|ied|ing|ions?|ed|es|e|s|y)$")
 
 
 class _File(NamedTuple):

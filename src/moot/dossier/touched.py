@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from moot.dossier.chunks import Chunk, chunks_of
 from moot.dossier.ranking import IMPORT, Ranking
+from moot.patterns import lazy
 from moot.redact.snapshot import Snapshot
 from moot.repo.file_types import is_generated, is_prose, is_test, weight
 
@@ -25,7 +26,7 @@ AROUND_A_CALL = 3
 CALLERS, TESTS = 3, 2
 FILES_TO_READ = 4
 
-_HUNK = re.compile(r"@@ -(\d+)(,0)?")
+_HUNK = lazy(r"@@ -(\d+)(,0)?")
 
 
 class _Definition(NamedTuple):

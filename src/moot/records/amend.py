@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from moot.patterns import lazy
 from moot.records.decision import Link
 from moot.records.dialect import Markdown, dialect
 from moot.records.outline import Block, outline
@@ -17,8 +18,8 @@ AMENDED = "*Amended*"
 PROPOSED_NOTE = "*Proposed amendment, not yet accepted*"
 PROPOSED_RULE = "*Proposed, not yet accepted:* "
 
-_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
-_RULES = re.compile(r"(?i)\W*(?:[\d.]+ )?(?:design )?rules\W*|reglas(?: de diseño)?")
+_ITEM = lazy(r" *(?:[-*+]|\d+[.)]) +")
+_RULES = lazy(r"(?i)\W*(?:[\d.]+ )?(?:design )?rules\W*|reglas(?: de diseño)?")
 _BACKLOG = (
     "# Proposed backlog\n\n"
     "Work that the dissent in a decision calls for. None of it is planned until someone moves it.\n"

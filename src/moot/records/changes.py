@@ -14,11 +14,12 @@ from pathlib import Path
 
 from moot.brief import Frozen
 from moot.errors import MootError
+from moot.patterns import lazy
 from moot.records.checkout import inside
 from moot.records.names import is_record, number_of
 from moot.text import decode, encoding_of
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = lazy(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 class Change(Frozen):

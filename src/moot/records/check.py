@@ -1,7 +1,6 @@
 """Holds the premises of a repository's records against today's code. No model takes part."""
 
 import posixpath
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Literal
 
 from moot.brief import Frozen, Notice
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.records import names
 from moot.records.changes import Change
 from moot.records.checkout import Checkout
@@ -27,8 +27,8 @@ from moot.text import listing, one_line, shortened
 Sandbox = Literal["auto", "none"] | None
 
 # Parsing is most of a record's cost, so only those that have such words are parsed.
-_NEAR_STATUS = re.compile(rf"(?s)(?:{STATUS_LABEL})(?=(.{{0,600}}))")
-_SUPERSEDES = re.compile(r"super[sc]edes|replaces\W*(?:\[|`|adr|\d)")
+_NEAR_STATUS = lazy(rf"(?s)(?:{STATUS_LABEL})(?=(.{{0,600}}))")
+_SUPERSEDES = lazy(r"super[sc]edes|replaces\W*(?:\[|`|adr|\d)")
 
 
 class StalePremise(Frozen):

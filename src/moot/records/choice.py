@@ -5,35 +5,36 @@ from collections import Counter
 from collections.abc import Sequence
 
 from moot.brief import Option
+from moot.patterns import lazy
 from moot.text import fold
 
-_LEAD = re.compile(
+_LEAD = lazy(
     r"\b(?:(?:choo?sen|selected|preferred|accepted) (?:option|alternative|solution|approach)s?"
     r"(?![\s#(]*(?-i:\d|[A-H]\b))|opci[oó]n elegida|^(?:chosen|selected|decision)(?=:)"
     r"|we(?:'ve| have| will|'ll)? (?:chose|choose|chosen|select(?:ed)?|pick(?:ed)?|opt(?:ed)? for"
     r"|(?:go|went|are going) (?:with|for)|decided (?:on|for)))\b(?: is\b)?\s*:?\s*",
     re.IGNORECASE | re.MULTILINE,
 )
-_SENTENCE = re.compile(r"(?<=[^\d\s][.!])\s+(?=[A-Z])|\n")
-_ASIDE = re.compile(
+_SENTENCE = lazy(r"(?<=[^\d\s][.!])\s+(?=[A-Z])|\n")
+_ASIDE = lazy(
     r"\b(?:because|since|porque|instead of|rather than|in preference to)\b|, (?:as|not|but) ", re.I
 )
-_REFUSAL = re.compile(r"(?i)\b(?:(?:will|do|did|was|were|is|are) not|won't|reject\w*|against)\b")
-_DECIDING = re.compile(r"(?i)\b(?:cho+se|decid|select|adopt|agreed|opt(?:ed)? for|we(?: will|'ll))")
-_QUOTED = re.compile(r"""^["“'‘](.+?)[,.]?["”'’](?:[,.;:]|\s+(?!and\b|or\b)[a-z(]|\s*$)""")
-_BLEND = re.compile(r"(?:an? )?(?:mix|mixture|hybrid|combination|blend|both|none)\b", re.IGNORECASE)
+_REFUSAL = lazy(r"(?i)\b(?:(?:will|do|did|was|were|is|are) not|won't|reject\w*|against)\b")
+_DECIDING = lazy(r"(?i)\b(?:cho+se|decid|select|adopt|agreed|opt(?:ed)? for|we(?: will|'ll))")
+_QUOTED = lazy(r"""^["“'‘](.+?)[,.]?["”'’](?:[,.;:]|\s+(?!and\b|or\b)[a-z(]|\s*$)""")
+_BLEND = lazy(r"(?:an? )?(?:mix|mixture|hybrid|combination|blend|both|none)\b", re.IGNORECASE)
 _MARK = r"[#(]?(\d{1,2}[a-z]?|[A-H]|(?<= )[b-h]|a(?! \w)|one|two|three|four)\b(?![+#]|\.\d)"
-_BY_LABEL = re.compile(
+_BY_LABEL = lazy(
     rf"(?i:\b(?:option|alternative|solution|approach|proposal|opci[oó]n)s?) ?{_MARK}"
     rf"(?:\)? (?:and|\+|&) (?i:option )?{_MARK})?"
 )
-_BARE_LABEL = re.compile(r"(?i:choose )?\W{0,3}(\d{1,2}|[A-H])(?:\W*$|[):,]|\. | [–—(-])")
-_BY_PLACE = re.compile(r"\b(first|second|third|fourth) (?:option|alternative|approach|solution)\b")
+_BARE_LABEL = lazy(r"(?i:choose )?\W{0,3}(\d{1,2}|[A-H])(?:\W*$|[):,]|\. | [–—(-])")
+_BY_PLACE = lazy(r"\b(first|second|third|fourth) (?:option|alternative|approach|solution)\b")
 _NUMBERS = {
     word: str(at % 4 + 1)
     for at, word in enumerate(("one", "two", "three", "four", "first", "second", "third", "fourth"))
 }
-_FILLER = re.compile(r"an?|the|use|using|of|to|in|for|and|we|as|will|with|on|is|be|it|our|option")
+_FILLER = lazy(r"an?|the|use|using|of|to|in|for|and|we|as|will|with|on|is|be|it|our|option")
 
 
 def chosen_option(outcome: str, options: Sequence[Option], labels: Sequence[str]) -> int | None:

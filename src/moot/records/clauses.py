@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from moot.patterns import lazy
 from moot.repo.file_types import is_prose
 
 REACH = 400
@@ -34,14 +35,14 @@ _COMMENTS = {
 _SYNTAX = {kind: comment for kinds, comment in _COMMENTS.items() for kind in kinds.split()}
 _OTHERWISE = rf"{_HASH}|^[ \t]*//.*"
 
-_TOKEN = re.compile(r"""(?<=["']) +(?=["'])|[A-Za-z0-9_]+|\S""")
+_TOKEN = lazy(r"""(?<=["']) +(?=["'])|[A-Za-z0-9_]+|\S""")
 _SAME = str.maketrans("'‘’“”–—", '"""""--')
-_MARGIN = re.compile(r"(?m)^[ \t]*(?:#+:?|//[/!]?|/?\*+|--|;+|>)(?=\s|$)")
-_PIECE = re.compile(rf"{_STRING}|\\\n|\n\s*(?:[*+/?|&%]+ |\.\w|(?:and|or) )|[][(){{}},;\n]")
-_SENTENCE_END = re.compile(r"""[.!?](?=\s|$)|[。|]|\n\s*(?:\n|$|[-*+#=] |\d+\. )|\"{3}|\*/""")
-_SUBJECT = re.compile(r"\W*\w+(?:[ .-]\w+){0,2}")
-_CONDITION = re.compile(r"\s*(?:if|elif|elsif|else|unless|case|when)\b")
-_OPERAND = re.compile(r"\s*(?:[-+*/%|&?<>^.]|(?:if|or|and|unless)\b)\s*\S|\d")
+_MARGIN = lazy(r"(?m)^[ \t]*(?:#+:?|//[/!]?|/?\*+|--|;+|>)(?=\s|$)")
+_PIECE = lazy(rf"{_STRING}|\\\n|\n\s*(?:[*+/?|&%]+ |\.\w|(?:and|or) )|[][(){{}},;\n]")
+_SENTENCE_END = lazy(r"""[.!?](?=\s|$)|[。|]|\n\s*(?:\n|$|[-*+#=] |\d+\. )|\"{3}|\*/""")
+_SUBJECT = lazy(r"\W*\w+(?:[ .-]\w+){0,2}")
+_CONDITION = lazy(r"\s*(?:if|elif|elsif|else|unless|case|when)\b")
+_OPERAND = lazy(r"\s*(?:[-+*/%|&?<>^.]|(?:if|or|and|unless)\b)\s*\S|\d")
 
 
 def key(text: str) -> str:

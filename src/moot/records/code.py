@@ -1,6 +1,5 @@
 """Today's code, as a premise sees it: without the records and all else that moot wrote."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Literal
 
 from moot.errors import InputError
 from moot.evidence.measurement import Reruns, Script
+from moot.patterns import lazy
 from moot.records.checkout import Checkout
 from moot.records.folder import debate_folders
 from moot.records.names import BUNDLE_SUFFIX, is_document
@@ -24,7 +24,7 @@ from moot.repo.globs import matcher
 from moot.repo.paths import normal_path
 from moot.text import decode
 
-_DEBATES = re.compile(r"plans/(?:.*/)?(?:decisions/.*|proposed-backlog\.md)")
+_DEBATES = lazy(r"plans/(?:.*/)?(?:decisions/.*|proposed-backlog\.md)")
 
 
 class Code:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from moot.brief import Notice
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.records import names
 from moot.records.checkout import Checkout, inside
 from moot.records.reader import Record, parse_record
@@ -23,20 +24,20 @@ from moot.text import did_you_mean, listing
 DEFAULT_FOLDER = "docs/adr"
 SEARCH_DEPTH = 5
 
-_FOLDER = re.compile(
+_FOLDER = lazy(
     r"(?:[._]|\d+[-_. ]+)?(?:adrs?|(?:(?:architect\w+|design|tech\w*)[-_ ]?)?decisions?"
     r"(?:[-_ ]?(?:records?|logs?))?)",
     re.I,
 )
-_PARENT = re.compile(r"docs?|documentation|architecture|design|dev\w*|source|src|\.github", re.I)
-_FOREIGN = re.compile(
+_PARENT = lazy(r"docs?|documentation|architecture|design|dev\w*|source|src|\.github", re.I)
+_FOREIGN = lazy(
     r"_*(?:tests?|testdata|fixtures|examples?|samples|templates?|vendor|third.party)_*"
     r"|[\w-]*[-_]tests?|node_modules|venv|\.(?!github$|docs?$).*",
     re.I,
 )
 _UNREAD = (".adoc", ".asciidoc", ".asc", ".org", ".txt", ".html", ".docx", ".pdf")
 _TOOLS = {".adr-dir": "adr-tools", ".log4brains.yml": "log4brains"}
-_LOG4BRAINS = re.compile(r"""^[ \t]*adrFolder:[ \t]*["']?([^"'#\n]+)""", re.MULTILINE)
+_LOG4BRAINS = lazy(r"""^[ \t]*adrFolder:[ \t]*["']?([^"'#\n]+)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)

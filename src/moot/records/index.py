@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from moot.patterns import lazy
 from moot.records.dialect import dialect
 from moot.records.reader import Record
 from moot.records.status import CELL_EDGE, swapped
 from moot.records.style import Style
 from moot.records.vocabulary import Status, status_of, status_word
 
-_MARKER = re.compile(r"\s*(?:[*+-] +|(\d+)[.)] +)?")
-_LABEL = re.compile(r"(?<=\[)(?:[^\[\]\\]|\\.)+(?=\]\()")
+_MARKER = lazy(r"\s*(?:[*+-] +|(\d+)[.)] +)?")
+_LABEL = lazy(r"(?<=\[)(?:[^\[\]\\]|\\.)+(?=\]\()")
 
 
 def _stem(record: Record) -> str:

@@ -3,18 +3,20 @@
 import re
 from pathlib import PurePosixPath
 
+from moot.patterns import lazy
+
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst")
 BUNDLE_SUFFIX = ".moot.json"
 
-FILE_NAME = re.compile(
+FILE_NAME = lazy(
     r"(?:(?P<date>(?:19|20)\d\d-?[01]\d-?[0-3]\d)"
     r"|(?P<prefix>(?:[a-z]+[-_])?(?:[a-z]?dr|ad|decision|rfc)(?:[-_][a-z]+)?[-_ ]?)?"
     r"(?P<number>\d{1,6})(?P<letter>(?:(?<=\d{3})|(?<=0\d))[a-z])?)"
     r"(?:(?P<separator>[-_. ]+)(?P<slug>.*))?",
     re.IGNORECASE,
 )
-_INDEX = re.compile(r"_?(?:index|readme|toc|summary|contributing|changelog|license)(?:\.\w+)?")
-_TEMPLATE = re.compile(r"[\W\d_xn]*(?:(?:m?adr|decision|record)[\W\d_xn]*)*template(?:[\W_].*)?")
+_INDEX = lazy(r"_?(?:index|readme|toc|summary|contributing|changelog|license)(?:\.\w+)?")
+_TEMPLATE = lazy(r"[\W\d_xn]*(?:(?:m?adr|decision|record)[\W\d_xn]*)*template(?:[\W_].*)?")
 
 
 def is_document(path: str) -> bool:

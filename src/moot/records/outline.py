@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from moot.errors import InputError
+from moot.patterns import lazy
 
 if TYPE_CHECKING:
     from docutils import nodes
@@ -15,12 +16,12 @@ if TYPE_CHECKING:
 
 MAX_LINES = 10_000
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"^([\w-][\w -]*):(.*)$", re.MULTILINE)
-_COMMENT = re.compile(r"(?<!\\)<!--[^<>]*-->")
-_RST_LINK = re.compile(r"(?::[\w:]{1,30}:)?(?<![`\\])`([^`<]+)(?:<[^`>]*>)?`(?!`)_{0,2}")
+_FRONT_MATTER = lazy(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = lazy(r"^([\w-][\w -]*):(.*)$", re.MULTILINE)
+_COMMENT = lazy(r"(?<!\\)<!--[^<>]*-->")
+_RST_LINK = lazy(r"(?::[\w:]{1,30}:)?(?<![`\\])`([^`<]+)(?:<[^`>]*>)?`(?!`)_{0,2}")
 # docutils would end a line at each of these, and then count lines differently from an editor.
-_ODD_BREAKS = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
+_ODD_BREAKS = lazy("[\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True)

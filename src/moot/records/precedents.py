@@ -9,6 +9,7 @@ from typing import Any
 from moot.brief import Brief, Notice
 from moot.dossier.types import Precedent
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.records.folder import locate
 from moot.records.reader import Record
 from moot.records.stamp import lines_before_stamp
@@ -27,7 +28,7 @@ _NOTES = {
     "superseded": "superseded: binds nothing",
     "unknown": "no status: states no outcome, binds nothing",
 }
-_COMMON = re.compile(
+_COMMON = lazy(
     r"the|and|for|with|use|using|should|which|what|how|our|that|this|from|are|not|into|when|where"
     r"|will|can|all|one|new|better|best|option|chosen|because|que|para|con|los|las|del|una|por"
 )

@@ -4,15 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from moot.patterns import lazy
+
 GROUP = 128
 
-_WORD = re.compile(r"[A-Za-z0-9_]+")
+_WORD = lazy(r"[A-Za-z0-9_]+")
 _ONLY_WORDS = bytes(
     ord(chr(byte).lower()) if _WORD.match(chr(byte)) else ord(" ") for byte in range(256)
 )
-_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]*\}|.", re.DOTALL)
+_PIECE = lazy(r"\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]*\}|.", re.DOTALL)
 # Syntax whose reach these few rules cannot tell: coded characters, nested sets, fuzzy matches.
-_OPAQUE = re.compile(
+_OPAQUE = lazy(
     r"\\[^\WbBsSwWdDAZt]|\[\^?\]|\[[^\]]*\[|(?<!\\)\{(?![\d,]*\})|\(\?[^:i=!<]|\(\?i[^):]|\(\*"
 )
 

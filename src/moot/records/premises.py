@@ -14,6 +14,7 @@ from moot.errors import InputError
 from moot.evidence.checks import Absence, CheckedEvidence, Experiment, Quote
 from moot.evidence.checks.experiment import unfit
 from moot.evidence.quote_finder import find
+from moot.patterns import lazy
 from moot.protocols.account import Point
 from moot.records.clauses import Clause, Page, checksum, key
 from moot.records.code import Code
@@ -24,11 +25,11 @@ from moot.redact.types import EXHIBIT, Hit
 from moot.repo.file_types import is_manifest, is_test
 from moot.text import one_line, shortened
 
-_LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
+_LINE_COMMENT = lazy(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 _NOT_STARTED = (126, 127)
 """A shell's exit codes for a program that it cannot find or start."""
 # A pipe, make or an interpreter hides those codes.
-_LACKING = re.compile(
+_LACKING = lazy(
     r"^.*(?:: (?:command )?not found$|No module named|Cannot find (?:module|package)"
     r"|no such (?:sub)?command|make.*: No such file or directory|Failed to spawn).*",
     re.MULTILINE,

@@ -6,35 +6,36 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from moot.brief import Frozen, Option
+from moot.patterns import lazy
 from moot.records.choice import chosen_option
 from moot.records.names import named
 from moot.records.outline import Block, Outline, Section, outline
 from moot.records.vocabulary import STATUS_LABEL, Role, Status, badge, role_of, status_of
 from moot.text import fold
 
-TITLE_NUMBER = re.compile(
+TITLE_NUMBER = lazy(
     r"(?:\[?(?:[a-z]?DR|(?:architect\w+ )?decision(?: record)?)[-_ :]{0,2}#?(\d{1,6})[a-z]?\]?"
     r"(?:\s*[.:)|–—-]+\s*|\s+)|\[?(\d{1,6})(?:[.:)\]]|\s[|–—-]+)\s+|(0\d{1,5})(?:-|\s+))(?=\S)",
     re.IGNORECASE,
 )
-OPTION_LABEL = re.compile(
+OPTION_LABEL = lazy(
     r"(?:(?:option|alternative|solution|approach|proposal|opci[oó]n) #?(\d+[a-z]?|[a-z])"
     r"\s*[.:)–—-]+|\(?(\d{1,2}|(?-i:[A-H]))[.)])\s+",
     re.IGNORECASE,
 )
-_SUPERSEDES = re.compile(
+_SUPERSEDES = lazy(
     r"(?:^[\W_]*|[;,.(] ?|\bthis (?:adr|record|decision) )(?:super[sc]edes|replaces)\b[*_: |]*(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     r"(?:[\s,&\[]|and\b)*?(?:\[(?:[^\[\]\\]|\\.)*\]\(<?([^()#>\s]+)[^()]*\)|`[^`<]*<([^`>]+)>`_*"
     r"|(?:adr[-_ ]?#?|(?=0|\d+\W*$))(\d{1,6})\b)",
     re.IGNORECASE,
 )
-_ARGUMENT = re.compile(
+_ARGUMENT = lazy(
     r"\W*(?:good|bad|neutral|pros?|cons?|(?:dis)?advantages?|benefits|drawbacks)\b", re.IGNORECASE
 )
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = lazy(r"\d{4}-\d\d-\d\d")
 
 
 class Record(Frozen):

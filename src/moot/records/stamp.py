@@ -10,14 +10,13 @@ from pydantic import BeforeValidator, JsonValue, ValidationError
 from moot.brief import Frozen
 from moot.errors import InputError
 from moot.evidence.measurement import Script
+from moot.patterns import lazy
 
 FORMAT = 1
 
-_MARKDOWN = re.compile(r"^<!-- moot:[^\n]*\n(.*?)(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_RST = re.compile(r"^\.\. moot:[^\n]*((?:\n+[ \t]+\S[^\n]*)*)", re.MULTILINE)
-_ID = re.compile(
-    r'("(?:run|id|parent|commit|around|review_item|value)": ")([0-9a-f])(?=[0-9a-f]{9,63}")'
-)
+_MARKDOWN = lazy(r"^<!-- moot:[^\n]*\n(.*?)(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_RST = lazy(r"^\.\. moot:[^\n]*((?:\n+[ \t]+\S[^\n]*)*)", re.MULTILINE)
+_ID = lazy(r'("(?:run|id|parent|commit|around|review_item|value)": ")([0-9a-f])(?=[0-9a-f]{9,63}")')
 _HEADER = "moot: kept by `moot adr check` and `moot reopen`"
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.records.decision import Link
 from moot.records.dialect import dialect, yaml_value
 from moot.records.outline import Outline, outline
@@ -12,10 +13,10 @@ from moot.records.reader import field, parse_record, title_section
 from moot.records.style import Style, learn
 from moot.records.vocabulary import STATUS_LABEL, Status, badge, status_of, status_word
 
-CELL_EDGE = re.compile(r"(?<!\\)\|")
+CELL_EDGE = lazy(r"(?<!\\)\|")
 
-_LABEL = re.compile(rf"[\W_]*(?:{STATUS_LABEL})[*_ ]*(?:[:：](?:[*_]+(?= |$))? *|$)", re.IGNORECASE)
-_FRONT = re.compile(r"""([^:]*:(?= *[^\s#])|\s*-) *\[?(["']?)(.*?)\2\]?(\s+#.*|\s*)""")
+_LABEL = lazy(rf"[\W_]*(?:{STATUS_LABEL})[*_ ]*(?:[:：](?:[*_]+(?= |$))? *|$)", re.IGNORECASE)
+_FRONT = lazy(r"""([^:]*:(?= *[^\s#])|\s*-) *\[?(["']?)(.*?)\2\]?(\s+#.*|\s*)""")
 
 
 def status_text(status: Status, style: Style) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Literal, TypeVar
 
+from moot.patterns import lazy
 from moot.records import reader
 from moot.records.names import FILE_NAME, is_template, named
 from moot.records.outline import Outline, outline
@@ -27,7 +28,7 @@ NYGARD: Mapping[Role, str] = {
     "outcome": "Decision",
     "consequences": "Consequences",
 }
-_LABEL = re.compile(r"(?:[*+-] +|:)?[*_]{0,2}[A-Za-z]+[*_]{0,2}:[*_]{0,2} ")
+_LABEL = lazy(r"(?:[*+-] +|:)?[*_]{0,2}[A-Za-z]+[*_]{0,2}:[*_]{0,2} ")
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,25 @@
 
 import re
 
+from moot.patterns import lazy
 from moot.text import one_line
 
 LONGEST = 72
 
-_STOCK = re.compile(
+_STOCK = lazy(
     r"(?:Wh(?:ich|at)(?: [\w-]+){0,3}? (?:should|do|shall) (?:we|I)|¿Qué opción conviene) "
     r"(?!do\b)(\w+)([^?,]*)(?:,[^?]*)?\?",
     re.I,
 )
-_YES_OR_NO = re.compile(r"(?:Should|Shall|Do|Must) (?:we|I) (\w[^?]*)\?", re.I)
+_YES_OR_NO = lazy(r"(?:Should|Shall|Do|Must) (?:we|I) (\w[^?]*)\?", re.I)
 _CHOOSING = {"choose": "Use", "pick": "Use", "elegir": "Usar"}
-_OPEN_ENDED = re.compile(r" (?:in|on|with|to|from|as|for|by|at|into|en|con)$")
-_PHRASE = re.compile(
+_OPEN_ENDED = lazy(r" (?:in|on|with|to|from|as|for|by|at|into|en|con)$")
+_PHRASE = lazy(
     r"(?:an?|the|in|on|at|by|per|no|yes|do|use|keep|add|move|drop|split|store|make|put|run|stay"
     r"|write|build|buy|en|usar|mantener)\b|(?:\S+ ){2}",
     re.I,
 )
-_THING = re.compile(r"(?:an?|un|una|unos|unas) ")
+_THING = lazy(r"(?:an?|un|una|unos|unas) ")
 _PLACED = r"(?:implemented|enforced|handled|done|kept|stored|placed|put|defined)"
 _TOPICS = (
     (
@@ -33,9 +34,7 @@ _TOPICS = (
     (r"(?:Should|Shall|Do|Must) (?:we|I) ((?:(?! or )[^?,])+)\?", r"Whether to \1"),
     (r"([^?？]+?)[.:]?", r"\1"),
 )
-_BREAK = re.compile(
-    r"[.;:,] |[。，、]| \(| [–—-] | (?:and|but|so|because|when|if|which|while|with) "
-)
+_BREAK = lazy(r"[.;:,] |[。，、]| \(| [–—-] | (?:and|but|so|because|when|if|which|while|with) ")
 
 
 def _capital(text: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 from urllib.parse import unquote
 
+from moot.patterns import lazy
 from moot.text import fold
 
 Status = Literal["proposed", "accepted", "rejected", "deprecated", "superseded", "unknown"]
@@ -29,19 +30,19 @@ _STATUSES: dict[Status, str] = {
     "proposed": r"propos(?:ed|al)|draft|pending|provisional|on hold|open|wip|rfc|deferred|postponed"
     r"|review|in progress|discussion|not yet \w+|propuest[oa]|borrador",
 }
-_STATUS = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _STATUSES.items()))
-_CLOSING = re.compile("|".join(_STATUSES[status] for status in CLOSED))
+_STATUS = lazy("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _STATUSES.items()))
+_CLOSING = lazy("|".join(_STATUSES[status] for status in CLOSED))
 # After `Accepted`, `replaced by X` is a status, and `replaced the cron job` is a remark.
-_ENDED = re.compile(r"[\W\d_]*(?:$|(?:by|with|in|on|as of|since|por|see)\b)")
-_SETTLED = re.compile(r"\b(?:accepted|approved|aceptad[oa])\b")
+_ENDED = lazy(r"[\W\d_]*(?:$|(?:by|with|in|on|as of|since|por|see)\b)")
+_SETTLED = lazy(r"\b(?:accepted|approved|aceptad[oa])\b")
 
-_IMAGE = re.compile(
+_IMAGE = lazy(
     r"(\[)?!\[(?P<alt>[^\[\]]*)\](?:\(<?(?P<src>[^()\s>]*)[^()]*\)|\[[^\[\]]*\])"
     r"(?(1)\]\([^()]*\))|<img\b(?=(?:[^<>]*\balt=[\"'](?P<html_alt>[^\"'<>]*))?)"
     r"[^<>]*\bsrc=[\"'](?P<html_src>[^\"'<>]*)[^<>]*>"
 )
-_SHIELD = re.compile(r"\bstatus-([^-/]+)-", re.IGNORECASE)
-_BESIDE_A_BADGE = re.compile(rf"(?i)\b(?:{STATUS_LABEL}|badge|icon|adr|decision)\b|\W")
+_SHIELD = lazy(r"\bstatus-([^-/]+)-", re.IGNORECASE)
+_BESIDE_A_BADGE = lazy(rf"(?i)\b(?:{STATUS_LABEL}|badge|icon|adr|decision)\b|\W")
 
 _ROLES: dict[Role, str] = {
     "status": r"(?:current |decision |adr )?(?:status|state)|estado|etat|statut",
@@ -56,7 +57,7 @@ _ROLES: dict[Role, str] = {
     "consequences": r"consequences?|implications|consecuencias",
     "links": r"links|more information|references|enlaces|mas informacion|referencias",
 }
-_ROLE = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _ROLES.items()))
+_ROLE = lazy("|".join(f"(?P<{name}>{words})" for name, words in _ROLES.items()))
 
 
 def role_of(heading: str) -> Role | None:

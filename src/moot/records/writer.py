@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.records import index, names
 from moot.records.changes import Change
 from moot.records.checkout import Checkout, inside
@@ -30,7 +31,7 @@ from moot.redact.secrets import mask
 from moot.text import listing, one_line, slug
 
 SAMPLES = 12
-_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_DEVICE = lazy(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def plan_record(

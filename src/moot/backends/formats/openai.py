@@ -1,17 +1,17 @@
 """OpenAI's Responses API, with nothing stored on its side."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from moot.backends.formats.base import Body, Prompt, Round, Turn
 from moot.backends.turns import ANSWER
 from moot.backends.types import Finish, ToolCall
+from moot.patterns import lazy
 
 USAGE = "responses"
-_REASONS = re.compile(r"(ft:)?(o\d|codex|gpt-[5-9](?!(\.\d)?-chat))")
-_TAKES_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_REASONS = lazy(r"(ft:)?(o\d|codex|gpt-[5-9](?!(\.\d)?-chat))")
+_TAKES_BREAKPOINTS = lazy(r"gpt-(5\.[6-9]|[6-9])")
 _FINISH: dict[str, Finish] = {"max_output_tokens": "length", "content_filter": "refused"}
 
 
