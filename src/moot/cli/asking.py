@@ -188,6 +188,7 @@ def _start(
             result = carry_out(
                 lambda live: decide(name, question, arguments | {"progress": live}, **terms),
                 ask_cost=may_ask and "budget" not in arguments,
+                ask_notes=may_ask,
             )
         except InputError as error:
             if error.code != "too-few-options" or not may_ask or nothing_given:

@@ -36,17 +36,17 @@ class _Row:
 
 
 class Watcher(Progress):
-    def __init__(self, *, ask_cost: bool = False) -> None:
+    def __init__(self, *, ask_cost: bool = False, ask_notes: bool = False) -> None:
         self.bars = sys.stderr.isatty()
         self.notices = tuple(Notice(code="repeated-flag", message=m) for m in REPEATED.get())
         self.run: str | None = None
-        self._ask_cost = ask_cost
+        self._ask_cost, self._ask_notes = ask_cost, ask_notes
         self._rows: dict[str, _Row] = {}
         self._live: Live | None = None
 
     def admit(self, notes: Sequence[str]) -> Sequence[str]:
         question = "{} is untracked, and may bear on this decision. Let the seats read it?"
-        return [path for path in notes if self._ask_cost and confirm(question.format(path))]
+        return [path for path in notes if self._ask_notes and confirm(question.format(path))]
 
     def planned(self, plan: AnyResult) -> None:
         self.run = plan.run

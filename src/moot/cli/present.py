@@ -17,10 +17,13 @@ from moot.run import archive
 
 
 def carry_out(
-    work: Callable[[Watcher], Coroutine[Any, Any, AnyResult]], *, ask_cost: bool = False
+    work: Callable[[Watcher], Coroutine[Any, Any, AnyResult]],
+    *,
+    ask_cost: bool = False,
+    ask_notes: bool = False,
 ) -> AnyResult:
     """After Ctrl-C, the result is the stopped run."""
-    watcher = Watcher(ask_cost=ask_cost)
+    watcher = Watcher(ask_cost=ask_cost, ask_notes=ask_notes)
     try:
         return asyncio.run(work(watcher))
     except KeyboardInterrupt:

@@ -1,14 +1,14 @@
 """Options that exist as code, as seats see them: a neutral name, a diff and a tree."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import ConfigDict
 
 from moot.brief import Frozen, Option
 from moot.redact.search import MAX_HITS, search
 from moot.redact.types import Matches, Source
-from moot.redact.views import as_seen
+from moot.redact.views import as_seen, rewritten, with_lines
 from moot.repo.types import LINK, Change, File
 from moot.text import decode, some
 
@@ -42,6 +42,18 @@ class CodeOption(Frozen):
             changes=tuple(change for change in self.changes if not hidden(change.path)),
             diffs={path: diff for path, diff in self.diffs.items() if not hidden(path)},
         )
+
+    def with_lines(self, sealed: Mapping[str, Mapping[str, str]]) -> "CodeOption":
+        """Less what was sealed in the base later. `sealed` has, by path, what is left of a line."""
+        files, diffs = {file.path: file for file in self.files}, dict(self.diffs)
+        for path in sealed.keys() & diffs.keys() & files.keys():
+            signed = {s + old: s + new for old, new in sealed[path].items() for s in " +-"}
+            diffs[path], file = with_lines(diffs[path], signed), files[path]
+            if file.data and (text := text_of(file)):
+                files[path] = file._replace(
+                    data=rewritten(file.data, text, with_lines(text, sealed[path]))
+                )
+        return self.model_copy(update={"files": tuple(files.values()), "diffs": diffs})
 
 
 def are_code(options: Sequence[Option]) -> bool:

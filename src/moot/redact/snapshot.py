@@ -113,7 +113,7 @@ class Snapshot:
         untracked, reports = self.left_out(files.UNTRACKED), self.left_out(files.OWN)
         named = [path for path in self._excluded if _is_named(path, self.state)]
         said = {
-            "named-files": named
+            "code-options": named
             and f"No seat sees a file that is named after a candidate: {some(named)}. "
             "To show one under another name, pass it with --exhibit.",
             "exclude-unmatched": missed
@@ -148,11 +148,11 @@ class Snapshot:
         """Whether such a file is kept from seats if git does not track it."""
         return not (_pins(self.state)(path) or is_code_or_record(path, data[:64_000]))
 
-    def sealed_lines(self, path: str) -> dict[str, str]:
-        """Each line of a file that lost a passage, and what is left of it."""
-        if not any(path in layer for layer in self.state.sealed):
+    def sealed_lines(self, path: str, since: int = 0) -> dict[str, str]:
+        """Each line of a file that lost a passage in the layers `since`, and what is left of it."""
+        if not any(path in layer for layer in self.state.sealed[since:]):
             return {}
-        whole = Snapshot(self.state.model_copy(update={"sealed": ()}))
+        whole = Snapshot(self.state.model_copy(update={"sealed": self.state.sealed[:since]}))
         texts = (in_a_copy(one.text(path) or "").split("\n") for one in (whole, self))
         return {old: new for old, new in zip(*texts, strict=True) if old != new}
 

@@ -22,12 +22,13 @@ _RESEALED = "resealed"
 
 
 class Resealed(Frozen):
-    """The repository after the clerk: the `dossier`, and the layers of spans that were cut."""
+    """The repository after the clerk: its `dossier`, the spans, and the `lines` that they cut."""
 
     dossier: Dossier
     layers: tuple[dict[str, tuple[Span, ...]], ...]
     removed: tuple[str, ...]
     notices: tuple[Notice, ...] = ()
+    lines: dict[str, dict[str, str]] = {}
 
 
 def work_of(run: Run) -> ClerkTask:
@@ -84,7 +85,7 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
         found = plans.Plans(run.snapshot.without(spans))
         if work_of(run).finds:
             found = plans.sealed_plans(found.snapshot, brief, run.header.records)
-        layers = found.snapshot.state.sealed[len(run.snapshot.state.sealed) :]
+        layers = found.snapshot.state.sealed[(since := len(run.snapshot.state.sealed)) :]
 
         def again(excerpt: Excerpt) -> Excerpt:
             if not any(excerpt.path in layer for layer in layers):
@@ -97,6 +98,7 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
         return Resealed(
             dossier=left.model_copy(update={"excerpts": tuple(map(again, left.excerpts))}),
             layers=layers,
+            lines={p: found.snapshot.sealed_lines(p, since) for layer in layers for p in layer},
             removed=(*plans.withheld(run.snapshot, spans), *found.removed, *commits),
             notices=tuple(found.notices),
         )

@@ -124,6 +124,9 @@ class Replay:
             panel.notices += left.notices
             removed = (*self.changes.removed, *left.removed)
             self.changes = self.changes.model_copy(update={"removed": removed})
+            self.experiments.options = tuple(
+                o.with_lines(left.lines) for o in self.experiments.options
+            )
             if self.live:
                 snapshot = reduce(Snapshot.without, left.layers, run.snapshot)
                 panel.source = JournalledSource(run.journal, snapshot)
