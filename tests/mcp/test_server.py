@@ -17,6 +17,7 @@ from moot.mcp.arguments import LONGEST_WAIT, TERMS, Start
 from moot.mcp.jobs import Jobs
 from moot.mcp.server import INSTRUCTIONS
 from moot.protocols.registry import NAMES, procedure
+from moot.run import relay
 from moot.settings import user_file
 from moot.testing import Scripted, filled, prefers
 from moot.text import count_tokens
@@ -151,20 +152,11 @@ async def sit(host, run, seat):
     while "call again with part" in parts[-1][-100:]:
         parts.append(await host.call("seat", run=run, seat=seat, part=len(parts) + 1))
     task = "".join(re.sub(r"\n\[End of part .*\]$", "", part) for part in parts)
-    short = json.loads(task.partition("of this schema:\n\n")[2].partition("\n")[0])
-    reply = reply_to(expanded(short, short.get("$defs", {})))
+    schema = (await asyncio.to_thread(asyncio.run, relay.request_of(run, seat))).reply_schema
+    assert all(f'"{field}": ' in task for field in schema["properties"])
+    reply = reply_to(schema)
     assert "Accepted" in await host.call("answer", run=run, seat=seat, reply=json.dumps(reply))
     return task
-
-
-def expanded(part, definitions):
-    if isinstance(part, list):
-        return [expanded(item, definitions) for item in part]
-    if not isinstance(part, dict):
-        return part
-    if "$ref" in part:
-        return expanded(definitions[part["$ref"].rpartition("/")[2]], definitions)
-    return {key: expanded(value, definitions) for key, value in part.items()}
 
 
 @run_async

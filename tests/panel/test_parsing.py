@@ -14,7 +14,6 @@ from moot.panel.prompts import fence
 from moot.panel.reply import Form, Mark, Reply, Words
 from moot.panel.schema import schema_of
 from moot.panel.seat import Seat
-from moot.run.rewording_clerk import Reworded
 
 
 class Note(Reply):
@@ -78,7 +77,10 @@ def test_no_text_closes_its_fence(text):
 
 
 def test_null_is_offered_before_turning_a_question_away():
-    field = schema_of(Reworded, Form({"to_reword": ()}))["properties"]["turn_away_because"]
+    class Gate(Reply):
+        turn_away_because: Note | None = None
+
+    field = schema_of(Gate, Form({}))["properties"]["turn_away_because"]
     assert field["anyOf"][0] == {"type": "null"}
 
 

@@ -9,6 +9,7 @@ import typer
 
 from moot.cli.common import Home, Json, RunName, print_json, say, standard_input, text
 from moot.errors import InputError
+from moot.text import read_text, shortened
 
 SeatName = Annotated[str, typer.Argument(metavar="SEAT", help="A seat's name, from `moot seats`.")]
 
@@ -37,15 +38,7 @@ def relay(
         from moot.run.relay import go_on
 
         finish(carry_out(lambda live: go_on(run, live)), as_json=as_json)
-    verb, *words = action or ["part", "1"]
-    if verb == "answer" and not words[1:]:
-        _answer(run, seat, Path(words[0] if words else "-"), None, executes=False)
-    elif verb == "fail":
-        _answer(run, seat, Path(), " ".join(words) or "no reason given", executes=False)
-    elif verb == "run":
-        raise InputError(f"moot relay runs no code. Use: moot seat {run} {seat} run COMMAND")
-    else:
-        _read(run, seat, [verb, *words])
+    _act(run, seat, action or ["part", "1"], executes=False)
 
 
 def seats(run: RunName = "last", as_json: Json = False) -> None:
@@ -67,25 +60,26 @@ def seats(run: RunName = "last", as_json: Json = False) -> None:
 def seat(
     run: RunName,
     seat: SeatName,
-    action: Annotated[list[str] | None, _actions("run COMMAND|-")] = None,
+    action: Annotated[
+        list[str] | None, _actions("run [on NAMES] COMMAND|-; answer FILE|-; fail REASON")
+    ] = None,
     home: Home = None,
 ) -> None:
-    """For a seat's agent: print its task, read the code, or with --experiments run a command."""
-    import asyncio
-
-    from moot.run import relay
-
-    verb, *words = action or ["part", "1"]
-    if verb != "run":
-        _read(run, seat, [verb, *words])
-        return
-    words = words[1:] if words[:1] == ["--"] else words
-    command = shlex.join(words) if words[1:] else "".join(words)
-    command = standard_input("The script") if command == "-" else command
-    say(*asyncio.run(relay.use_tools(run, seat, [("run", {"command": command})])))
+    """For a seat's agent: all that relay does, and with --experiments it runs commands."""
+    _act(run, seat, action or ["part", "1"], executes=True)
 
 
-def _read(run: str, seat: str, action: list[str]) -> None:
+def _act(run: str, seat: str, action: list[str], *, executes: bool) -> None:
+    verb, *words = action
+    if verb == "answer" and not words[1:]:
+        _answer(run, seat, Path(words[0] if words else "-"), None, executes=executes)
+    elif verb == "fail":
+        _answer(run, seat, Path(), " ".join(words) or "no reason given", executes=False)
+    else:
+        _read(run, seat, action, executes=executes)
+
+
+def _read(run: str, seat: str, action: list[str], *, executes: bool) -> None:
     import asyncio
 
     from moot.panel.experiments import Experiments
@@ -95,10 +89,12 @@ def _read(run: str, seat: str, action: list[str]) -> None:
     found = store.find(run)
     if action[0] != "part":
         typed = [list(words) for joins, words in groupby(action, "+".__eq__) if not joins]
+        if not executes and any(words[0] == "run" for words in typed):
+            raise InputError(f"moot relay runs no code. Use: moot seat {run} {seat} run COMMAND")
         uses = [_use(*words) for words in typed or [action]]
         results = asyncio.run(relay.use_tools(found.header.id, seat, uses))
         for words, result in zip(typed, results, strict=True):
-            say(*([shlex.join(words)] if typed[1:] else []), result)
+            say(*([shortened(shlex.join(words), 200)] if typed[1:] else []), result)
         return
     request = asyncio.run(relay.request_of(found.header.id, seat))
     parts = seat_task(found.header.id, request, Experiments(found.journal).execution.experiments)
@@ -108,6 +104,12 @@ def _read(run: str, seat: str, action: list[str]) -> None:
 
 
 def _use(verb: str, *words: str) -> tuple[str, dict[str, Any]]:
+    if verb == "run":
+        on = {"on": words[1].split(",")} if words[2:] and words[0] == "on" else {}
+        words = words[2:] if on else words
+        words = words[1:] if words[:1] == ("--",) else words
+        command = shlex.join(words) if words[1:] else "".join(words)
+        return verb, {"command": standard_input("The script") if command == "-" else command} | on
     if verb not in _FORMS:
         raise InputError(f"A seat has no action {verb!r}. It has: part N; {_READS}.")
     names, usage = _FORMS[verb]
@@ -137,7 +139,6 @@ def _answer(run: str, seat: str, file: Path, fail: str | None, *, executes: bool
     import asyncio
 
     from moot.run import relay
-    from moot.text import read_text
 
     if fail is not None:
         receipt = asyncio.run(relay.fail(run, seat, fail))

@@ -1,7 +1,10 @@
 """A script, what it printed, and the figures in that."""
 
+import fnmatch
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import unified_diff
+from pathlib import PurePosixPath
 from statistics import median
 
 from moot.brief import Frozen
@@ -9,8 +12,26 @@ from moot.compare.types import BASE
 from moot.sandbox.types import Output
 
 MOST_FIGURES = 12
+_WORTH_COMPARING = 300
 NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"
-_FIGURE = re.compile(rf"(?m)^ *(\w[^:=\n]{{0,59}})[:=] *({NUMBER}) ?([^\s\d.,:=-]\S{{0,11}})? *$")
+_FIGURE = re.compile(
+    rf"(?m)^ *(\w[^:=\n]{{0,59}})[:=] *({NUMBER}) ?((?:[^\W\d]|[%°$€])\S{{0,11}})? *$"
+)
+_NOISE = re.compile(
+    r"""(?x)
+    \b0x[\da-fA-F]{9,16}\b                                  # an address, not a 32-bit number
+    | (?:/tmp|/var/folders)/[^\s/'"]+(?:/pytest-\d+)?
+    | (?:(?<=\ in\ )|(?<=[:=(])|(?i:(?<=took)|(?<=time)|(?<=duration)|(?<=elapsed)))
+      [ \t]*(?:\d{1,9}\.\d{1,20}\ ?(?:[mµun]?s|sec(?:ond)?s?)|\d{1,9}\ ?[mµun]s)\b
+    | (?<=duration_ms):?\ [\d.]+
+    | ^\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d[.,]\d+      # a log's clock
+    | (?<=",\ line\ )\d+                                     # a traceback's line
+    """,
+    re.MULTILINE,
+)
+_SOURCE_LINE = re.compile(
+    r"(?<![\w-])([\w-]{1,80}\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cc|cpp|h))(?::\d+){1,2}"
+)
 
 
 class File(Frozen):
@@ -29,12 +50,24 @@ class Script(Frozen):
         files = (f"--- {f.path}\n{ends(f.text.rstrip(), most)}\n" for f in self.files)
         return f"{''.join(files)}$ {self.command}"
 
+    def names_any(self, paths: Sequence[str]) -> bool:
+        """Whether a word of it is one of these files, a folder of theirs or a glob for them."""
+        words = set(re.findall(r"[\w.*/-]+", self.listed())) - {file.path for file in self.files}
+        known = {".", *paths, *(str(folder) for p in paths for folder in PurePosixPath(p).parents)}
+        globs = [word for word in words if re.search(r"\*\.\w", word)]
+        named = any(str(PurePosixPath(word)) in known for word in words)
+        return named or any(fnmatch.filter(paths, glob) for glob in globs)
+
 
 class Reruns(Frozen):
-    """Each tree's runs of a script, and one run with the repository's files taken away."""
+    """Each tree's runs of a script, and one run with the repository's files taken away.
+
+    With `names_files`, the script names a file or folder of the repository.
+    """
 
     outputs: dict[str, tuple[Output, ...]]
     bare: Output | None = None
+    names_files: bool = False
 
 
 class Figure(Frozen):
@@ -72,7 +105,8 @@ def figures_in(text: str) -> dict[str, tuple[float, str]]:
     """Each figure's value and unit, by name. A name that is printed twice is no figure."""
     found: dict[str, list[tuple[float, str]]] = {}
     for name, number, unit in _FIGURE.findall(text):
-        found.setdefault(name.strip(), []).append((float(number.replace(",", "")), unit))
+        if name.count("(") == name.count(")"):
+            found.setdefault(name.strip(), []).append((float(number.replace(",", "")), unit))
     return {name: lines[0] for name, lines in found.items() if len(lines) == 1}
 
 
@@ -95,13 +129,53 @@ def ends(text: str, most: int | None) -> str:
     return f"{text[: most // 3]}\n[… {len(text) - most:,} characters …]\n{text[most // 3 - most :]}"
 
 
-def transcript(outputs: dict[str, Output], most: int) -> str:
-    """What a command printed on each tree. Trees that printed the same are named together."""
-    alike: dict[Output, list[str]] = {}
+def _steady(text: str) -> str:
+    """Without what varies from run to run, or moves with an edit. A test's own lines don't."""
+    text = _SOURCE_LINE.sub(lambda at: at[0] if "test" in at[1].lower() else at[1], text)
+    return _NOISE.sub("~", text).rstrip()
+
+
+def behaviour(output: Output) -> tuple[str, str]:
+    """Equal for two runs that differ only in times, addresses, temporary paths or line numbers."""
+    return output.ending, _steady(output.text)
+
+
+def grouped(outputs: Mapping[str, Output]) -> tuple[tuple[str, ...], ...]:
+    """The trees that behaved alike, in the order given."""
+    alike: dict[tuple[str, str], list[str]] = {}
     for tree, output in outputs.items():
-        alike.setdefault(output, []).append(tree)
-    parts = []
-    for output, trees in alike.items():
+        alike.setdefault(behaviour(output), []).append(tree)
+    return tuple(map(tuple, alike.values()))
+
+
+def transcript(outputs: Mapping[str, Output], most: int) -> str:
+    """What a command printed, once for each group of trees.
+
+    A long output that is much like the first group's is given as its difference from that.
+    """
+    parts: list[str] = []
+    for trees in (groups := grouped(outputs)):
+        output = outputs[trees[0]]
         where = "" if list(outputs) == [BASE] else f"on {', '.join(trees)}: "
-        parts.append(f"[{where}{output.ending}]\n{ends(output.text.rstrip(), most)}".rstrip())
-    return "\n".join(parts)
+        head, text = f"[{where}{output.ending}]", output.text.rstrip()
+        if parts and len(text) > _WORTH_COMPARING:
+            changes = _difference(outputs[groups[0][0]].text, text)
+            if len(changes) * 2 < len(text):
+                head, text = f"{head} as on {groups[0][0]}, but for:", changes or "the exit code"
+        parts += [head, ends(text, most), *_times({tree: outputs[tree] for tree in trees})]
+    return "\n".join(filter(None, parts))
+
+
+def _difference(first: str, other: str) -> str:
+    lines = unified_diff(_steady(first).split("\n"), _steady(other).split("\n"), n=0, lineterm="")
+    return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
+
+
+def _times(alike: Mapping[str, Output]) -> Iterator[str]:
+    """The figures that differ within a group, since a time may be what was to be measured."""
+    figures = {tree: figures_in(output.text) for tree, output in alike.items()}
+    for name, (_, unit) in list(next(iter(figures.values())).items())[:MOST_FIGURES]:
+        values = {tree: found[name][0] for tree, found in figures.items() if name in found}
+        if len(set(values.values())) > 1:
+            each = ", ".join(f"{spelled(value)} {unit} on {tree}" for tree, value in values.items())
+            yield f"[{name}: {each}]"

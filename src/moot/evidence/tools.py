@@ -11,7 +11,8 @@ from moot.repo.paths import leaves_root, normal_path
 from moot.text import did_you_mean, listing, plural
 
 MAX_LINES = 200
-MAX_CHARACTERS = 10_000
+"""Of a file that is read with no last line given."""
+MAX_CHARACTERS, MAX_RANGE_CHARACTERS = 10_000, 27_000
 MAX_LINE = 1_000
 MAX_ENTRIES = 150
 
@@ -33,7 +34,7 @@ def _tool(name: str, description: str, required: list[str], **fields: tuple[str,
 TOOLS: tuple[ToolSpec, ...] = (
     _tool(
         "read",
-        f"Read a file or an exhibit with line numbers, up to {MAX_LINES} lines at a time.",
+        f"Read a file or an exhibit with line numbers: the range given, or else {MAX_LINES} lines.",
         ["path"],
         path=("string", "Relative to the repository"),
         start=("integer", "First line, from 1"),
@@ -105,11 +106,13 @@ def _read(source: Source, path: str, start: int = 1, end: int = -1) -> str:
     if not text:
         return f"{path} is empty."
     lines = text.removesuffix("\n").split("\n")
+    ranged = end > 0
     start, end = max(start, 1), min(end, len(lines)) if end > 0 else len(lines)
     if start > end:
         raise _BadCall(f"{path} has {plural(len(lines), 'line')}. Give a start and a later end.")
-    numbers = range(start, min(end, start + MAX_LINES - 1) + 1)
-    rows = _bounded([f"{n}| {clipped(lines[n - 1], most=MAX_LINE)}" for n in numbers])
+    numbers = range(start, (end if ranged else min(end, start + MAX_LINES - 1)) + 1)
+    rows = [f"{n}| {clipped(lines[n - 1], most=MAX_LINE)}" for n in numbers]
+    rows = _bounded(rows, MAX_RANGE_CHARACTERS if ranged else MAX_CHARACTERS)
     last = start + len(rows) - 1
     if any(len(line) > MAX_LINE for line in lines[start - 1 : last]):
         rows.append("Long lines are cut at …; grep shows the part around a match.")
@@ -167,10 +170,10 @@ def _list(source: Source, path: str = "") -> str:
     return "\n".join(rows)
 
 
-def _bounded(rows: list[str]) -> list[str]:
+def _bounded(rows: list[str], most: int = MAX_CHARACTERS) -> list[str]:
     total = 0
     for count, row in enumerate(rows):
         total += len(row) + 1
-        if total > MAX_CHARACTERS:
+        if total > most:
             return rows[: max(count, 1)]
     return rows

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from moot.backends.types import Request
 from moot.errors import InputError
-from moot.panel.schema import with_definitions
+from moot.panel.schema import outline
 from moot.report import facts, terminal
 from moot.report.relay import command, in_parts
 from moot.result import AnyResult
@@ -100,15 +100,14 @@ def task(run: str, request: Request) -> str:
         '  action="read", path, and optionally start and end lines\n'
         '  action="grep", pattern, and optionally path: a file, folder or glob\n'
         '  action="list", and optionally path\n'
-        + '  action="run", command: a shell script, run in your scratch copy\n'
+        + '  action="run", command: a shell script, and optionally on: a list of options\n'
         * any(tool.name == "run" for tool in request.tools)
         + "\n"
     )
-    schema = json.dumps(with_definitions(request.reply_schema), ensure_ascii=False)
     how = (
         f"# How to work\n\n{tools if request.tools else ''}"
         "Open no file yourself, change none, and use no tool that is not named here. "
-        f"Your reply is one JSON object of this schema:\n\n{schema}\n\n"
+        f"Your reply is one JSON object of this shape:\n\n{outline(request.reply_schema)}\n\n"
         f"Hand it in as `reply` to {call('answer', run, seat=request.seat)}. If it is sent back, "
         'repair it and hand it in again. Once it is accepted, end with the one word "done". Tell '
         "whoever started you nothing of what you read or replied."

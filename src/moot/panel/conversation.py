@@ -4,16 +4,17 @@ Every step looks in the journal first, so running a conversation again is how it
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from moot.backends.types import Exchange, Fault, Request, Response, size
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel import prompts
 from moot.panel.model_client import ModelClient, PaidResponse
 from moot.panel.parsing import Invalid, evidence_in, parse
-from moot.panel.reply import Form
+from moot.panel.reply import Form, Reply
 from moot.panel.schema import schema_of, token_limit
 from moot.panel.seat import Seat
 from moot.panel.seat_log import Accepted, SeatLog
@@ -31,6 +32,7 @@ class _Attempt:
     """The conversation so far, and the steps, repairs and seconds that it has left.
 
     `flawed` is a valid reply that went back to be bettered. It stands if no better one comes.
+    A reply goes back once for what needs no run to see, and once for what a run shows.
     """
 
     log: SeatLog
@@ -39,7 +41,8 @@ class _Attempt:
     steps: int
     repairs: int
     seconds: float
-    flawed: Accepted | None = None
+    flawed: Callable[[], Accepted] | None = None
+    was_run: bool = False
 
     def key(self, part: str) -> str:
         """In the journal, for the turn under way."""
@@ -116,7 +119,7 @@ class Conversation:
                 step = await self._step(attempt)
             except Fault:
                 if attempt.flawed:
-                    return attempt.flawed
+                    return await asyncio.to_thread(attempt.flawed)
                 raise
             if isinstance(step, Accepted):
                 return step
@@ -165,23 +168,53 @@ class Conversation:
             if attempt.repairs < 0:
                 raise Fault("rejected", f"no usable reply: {invalid.faults[0]}") from None
             return self._send_back(attempt, response, partial(prompts.repair, invalid.faults))
-        checks = await asyncio.to_thread(self.tools.check, evidence_in(reply))
-        history = attempt.request.history
-        accepted = Accepted(
+        accept = partial(self._accepted, reply, attempt.request.history)
+        if not attempt.flawed:
+            look = partial(self._unrun_faults, reply)
+            short, void = await asyncio.to_thread(
+                self.log.journal.once, attempt.key("faults"), look
+            )
+            if short or void:
+                attempt.flawed = accept
+                why = partial(prompts.repair, (*short, *void), evidence=not short)
+                return self._send_back(attempt, response, why)
+        accepted = await asyncio.to_thread(accept)
+        ran = [check for check in accepted.checks if isinstance(check.evidence, Experiment)]
+        faults = self._faults(reply, [check for check in ran if check.measured])
+        if attempt.was_run or not faults:
+            return accepted
+        attempt.flawed, attempt.was_run = accept, True
+        return self._send_back(attempt, response, partial(prompts.repair, faults, evidence=True))
+
+    def _accepted(self, reply: Reply, history: Sequence[Exchange]) -> Accepted:
+        if edited := self.seat.edited(reply):
+            self.tools.keep_edit(*edited)
+        return Accepted(
             reply=reply.model_dump(mode="json"),
-            checks=checks,
+            checks=self.tools.check(evidence_in(reply)),
             read=self.tools.files_read(history),
             matched=self.tools.files_matched(history),
             beyond=self.tools.beyond(history),
         )
-        faults = tuple(f"{c.place}: {c.note}" for c in checks if c.status == "failed" or c.detached)
+
+    def _unrun_faults(self, reply: Reply) -> list[list[str]]:
+        """Its shortcomings, and the faults of its evidence. Neither takes a run to find."""
         # A small model only repeats its reply.
-        short = () if self.client.traits.small else tuple(self.seat.shortcomings(reply))
-        if attempt.flawed or not (faults or short):
-            return accepted
-        attempt.flawed = accepted
-        why = partial(prompts.repair, (*short, *faults), evidence=not short)
-        return self._send_back(attempt, response, why)
+        short = [] if self.client.traits.small else list(self.seat.shortcomings(reply))
+        if (edited := self.seat.edited(reply)) and not self.tools.keep_edit(*edited):
+            short.append(f"You changed none of those files in your copy of {edited[0]}.")
+        return [short, list(self._faults(reply, self.tools.check_unrun(evidence_in(reply))))]
+
+    def _faults(self, reply: Reply, checks: Sequence[CheckedEvidence]) -> tuple[str, ...]:
+        """Evidence for a statement about several options must hold in one of them at least."""
+        subjects = list(self.seat.subjects(reply))
+        faults = []
+        for check in checks:
+            for names in [names for names, proof in subjects if check.given in proof] or [[""]]:
+                each = [check.about(name) for name in names]
+                if check.detached or all(one.status == "failed" for one in each):
+                    faults.append(f"{check.place}: {each[0].note}")
+        return tuple(dict.fromkeys(faults))
 
     def _send_back(self, attempt: _Attempt, response: Response, why: Callable[[], str]) -> Exchange:
         journal = self.log.journal

@@ -6,12 +6,15 @@ check/N                 the user's own check, on each tree
 matrix                  each test of those checks, on each tree
 experiment/DIGEST       a script that was given as evidence, run again
 tried/SEAT/DIGEST       every script that a seat ran or gave, with what it printed
+edit/SEAT/N             what a seat had changed after N commands, to propose as a patch
+edited/SEAT/DIGEST      a script, run with those changes
 """
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from threading import Lock
 from typing import Literal
 
 from moot.brief import Frozen, Notice
@@ -19,12 +22,13 @@ from moot.compare.types import BASE, Matrix
 from moot.errors import InputError, MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
-from moot.evidence.measurement import Reruns, Script
+from moot.evidence.measurement import File, Reruns, Script, behaviour
 from moot.evidence.workbench import Workbench
+from moot.panel.diffs import unified
 from moot.panel.journal import Journal
 from moot.redact.code_options import CodeOption
 from moot.redact.secrets import mask
-from moot.sandbox.types import CHECK_LIMITS, Output
+from moot.sandbox.types import CHECK_LIMITS, Limits, Output
 from moot.text import one_line, shortened
 
 EXECUTION, CODE_OPTIONS, MATRIX = "execution", "code-options", "matrix"
@@ -72,8 +76,23 @@ class CheckResult(UserCheck):
 
 
 class Probe(Frozen):
+    """`id` follows from the script and its trees. One that a seat gave without running has none."""
+
     script: Script
     outputs: dict[str, Output]
+    id: str = ""
+
+
+class Edit(Frozen):
+    """What a seat changed in its copy of `tree`: the new text of each file, and their diff."""
+
+    tree: str
+    files: tuple[File, ...]
+    diff: str
+
+
+def probe_id(script: Script, trees: Iterable[str]) -> str:
+    return f"P{_digest(script.model_dump(), sorted({*trees} - {BASE}))[:5]}"
 
 
 def _digest(*parts: object) -> str:
@@ -87,6 +106,7 @@ class Experiments:
         self.execution = Execution.model_validate(journal.get(EXECUTION, {}))
         self.workbench = workbench
         self._journal = journal
+        self._confirming: dict[str, Lock] = {}
 
     @staticmethod
     def begin(journal: Journal, execution: Execution, options: Sequence[CodeOption]) -> None:
@@ -132,31 +152,112 @@ class Experiments:
     def matrix(self) -> Matrix | None:
         return Matrix.model_validate(self._journal[MATRIX]) if MATRIX in self._journal else None
 
-    def trial(self, seat: str, withheld: Sequence[str], script: Script, runs: int) -> Reruns | None:
-        """None if the run may not execute it. Citing the user's check runs nothing."""
+    def trial(
+        self,
+        seat: str,
+        withheld: Sequence[str],
+        trees: Sequence[str],
+        paths: Callable[[], Sequence[str]],
+        script: Script,
+        runs: int,
+    ) -> Reruns | None:
+        """None if the run may not execute it. What moot has confirmed is never run again."""
         for check in self.checks:
             if not script.files and script.command.strip() == check.command.strip():
                 return check.trial
         if not self.execution.experiments:
             return None
-        digest = _digest(script.model_dump(), runs, withheld)
-        trial = self._journal.model(
-            f"experiment/{digest}",
-            Reruns,
-            lambda: self._live.trial(script, runs, withheld=withheld, timed=runs > RUNS),
-        )
-        if self.workbench:
+        every = [*(option.name for option in self.options), BASE]
+        trees = [tree for tree in every if tree in trees or tree == BASE]
+        on_all = _digest(script.model_dump(), runs, withheld)
+        digest = _digest(on_all, trees)
+        if f"experiment/{digest}" not in self._journal and (
+            trees == every or f"experiment/{on_all}" in self._journal
+        ):
+            digest = on_all
+
+        def confirm() -> Reruns:
+            ran = (one.outputs for one in self.tried([seat]) if one.id and one.script == script)
+            seen = {tree: output for outputs in ran for tree, output in outputs.items()}
+            made = self._confirmed(script, runs, withheld, trees, seen)
+            return made.model_copy(update={"names_files": script.names_any(paths())})
+
+        with self._confirming.setdefault(digest, Lock()):
+            trial = self._journal.model(f"experiment/{digest}", Reruns, confirm)
+        if self.workbench and all(one.script != script for one in self.tried([seat])):
             tried = Probe(script=script, outputs={t: o[0] for t, o in trial.outputs.items()})
             self._journal.put(f"tried/{seat}/{digest}", tried.model_dump(mode="json"))
         return trial
 
-    def attempt(self, seat: str, withheld: Sequence[str], script: Script, call: str) -> Probe:
+    def _confirmed(
+        self,
+        script: Script,
+        runs: int,
+        withheld: Sequence[str],
+        trees: Sequence[str],
+        seen: Mapping[str, Output],
+    ) -> Reruns:
+        """What the seat has `seen` counts as one of the two runs, where a fresh copy agrees."""
+        run = partial(self._live.trial, script, withheld=withheld)
+        if runs > RUNS or not seen:
+            return run(runs, trees=trees, timed=runs > RUNS)
+        first = run(1, trees=trees)
+        second: dict[str, tuple[Output, ...]] = {
+            tree: (seen[tree],)
+            for tree, (fresh,) in first.outputs.items()
+            if tree in seen and behaviour(seen[tree]) == behaviour(fresh)
+        }
+        unsure = [t for t, (fresh,) in first.outputs.items() if not (t in second or fresh.stopped)]
+        second |= run(1, trees=unsure, bare=False).outputs if unsure else {}
+        both = {tree: once + second.get(tree, ()) for tree, once in first.outputs.items()}
+        return first.model_copy(update={"outputs": both})
+
+    def attempt(
+        self, seat: str, withheld: Sequence[str], trees: Sequence[str], script: Script, call: str
+    ) -> Probe:
         """In the seat's own scratch copies. `call` tells one use of a script from the next."""
-        return self._journal.model(
-            f"tried/{seat}/{_digest(call)}",
-            Probe,
-            lambda: Probe(script=script, outputs=self._live.attempt(seat, script, withheld)),
-        )
+
+        def run() -> Probe:
+            outputs = self._live.attempt(seat, script, withheld, trees)
+            return Probe(script=script, outputs=outputs, id=probe_id(script, trees))
+
+        return self._journal.model(f"tried/{seat}/{_digest(call)}", Probe, run)
+
+    def probe(self, wanted: str) -> Probe | None:
+        """By its ID, whichever seat ran it."""
+        ran = (self._journal[key] for key in self._journal if key.startswith("tried/"))
+        found = next((one for one in ran if wanted and one.get("id") == wanted), None)
+        return Probe.model_validate(found) if found else None
+
+    def keep_edit(
+        self, seat: str, tree: str, paths: Sequence[str], before: Callable[[str], str | None]
+    ) -> None:
+        """Of what the seat changed in its copy, only `paths`: its probes leave litter."""
+        if self._edit_key(seat) in self._journal or not self.workbench:
+            return
+        changed = (file for file in self.workbench.changed(seat, tree) if file.path in paths)
+        texts = {file.path: file.data.decode(errors="replace") for file in changed if file.data}
+        if diff := "".join(unified(path, before(path), text) for path, text in texts.items()):
+            files = tuple(File(path=path, text=text) for path, text in texts.items())
+            edit = Edit(tree=tree, files=files, diff=diff)
+            self._journal.put(self._edit_key(seat), edit.model_dump(mode="json"))
+
+    def _edit_key(self, seat: str) -> str:
+        return f"edit/{seat}/{sum(bool(probe.id) for probe in self.tried([seat]))}"
+
+    def edit(self, seat: str) -> Edit | None:
+        kept = self._journal.get(self._edit_key(seat))
+        return Edit.model_validate(kept) if kept else None
+
+    def with_edit(self, seat: str, edit: Edit, script: Script, limits: Limits) -> Output:
+        """What a script gives in a fresh copy that has the seat's edit."""
+
+        def run() -> Output:
+            laid = Script(command=script.command, files=(*edit.files, *script.files))
+            trial = self._live.trial(laid, 1, limits=limits, bare=False, trees=[edit.tree])
+            return trial.outputs[edit.tree][0]
+
+        return self._journal.model(f"edited/{seat}/{_digest(script.model_dump())}", Output, run)
 
     def lost_scratch(self, seat: str) -> bool:
         """Whether the seat has run commands in copies that a stopped run has since removed."""

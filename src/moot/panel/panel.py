@@ -222,7 +222,7 @@ class Panel:
         reply = cast(R, seat.reply_type.model_validate(accepted.reply))
         if self.recheck:
             verify_answer(seat, log, self._tools(seat), self._seated[seat.name])
-        by_evidence = {check.evidence: check for check in accepted.checks}
+        by_evidence = {check.given: check for check in accepted.checks}
         return Answer(
             seat.name, model, reply, by_evidence, accepted.read, accepted.changed, accepted.matched
         )

@@ -8,12 +8,12 @@ from typing import Any, cast
 from pydantic import BaseModel, ValidationError
 
 from moot.backends.types import Response
-from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, offered
+from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, Reference, offered
+from moot.evidence.checks.experiment import MOST_EXPERIMENTS
 from moot.panel.reply import Form, asked_fields
 from moot.panel.seat import R, Seat
 
 MAX_REPLY_CHARACTERS = 200_000
-MOST_EXPERIMENTS = 4
 _MOST_FAULTS = 12
 _THOUGHT = r"[\w:]{0,12}?(?:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad)"
 _NEXT = re.compile(
@@ -44,7 +44,9 @@ def parse(seat: Seat[R], response: Response, form: Form) -> R:
     faults, pieces = list(seat.faults(reply)), set(evidence_in(reply))
     if not form.small and any(type(piece) not in offered(form.offer) for piece in pieces):
         faults.append(_evidence_shape(form))
-    if len({piece.script for piece in pieces if isinstance(piece, Experiment)}) > MOST_EXPERIMENTS:
+    scripts = {piece.script for piece in pieces if isinstance(piece, Experiment)}
+    cited = {p.id for p in pieces if isinstance(p, Reference) and re.fullmatch(r"P\w{5}", p.id)}
+    if len(scripts) + len(cited) > MOST_EXPERIMENTS:
         faults.append(f"the reply has more than {MOST_EXPERIMENTS} different experiments")
     if faults:
         raise Invalid(*faults)

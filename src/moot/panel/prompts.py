@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moot.backends.types import JsonSchema, Traits
-from moot.compare.types import BASE
+from moot.compare.types import BASE, Row
 from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
+from moot.evidence.checks.reference import rows_by_id
 from moot.evidence.measurement import ends, transcript
-from moot.panel.schema import with_definitions
+from moot.panel.diffs import Text, shown_diffs
+from moot.panel.schema import outline
 from moot.panel.seat import InformedSeat, Seat, SharedContext
 from moot.text import count_tokens, one_line
 
@@ -32,12 +34,16 @@ ONE_COMMAND = 27_800
 
 @dataclass(frozen=True)
 class Shown:
-    """What a seat is told besides its own fields. `all_tried` is where the whole list is."""
+    """What a seat is told besides its own fields. `all_tried` is where the whole list is.
+
+    `text` gives a file of a candidate's tree.
+    """
 
     guides: Sequence[str] = ()
     may_run: bool = False
     tried: str = ""
     all_tried: str = ""
+    text: Text = lambda _: None
 
 
 def _unmarked(text: str) -> str:
@@ -100,20 +106,41 @@ def rendered(seat: Seat[Any], traits: Traits, schema: JsonSchema, shown: Shown) 
     tokens = seat.dossier_tokens * max(whole, USUAL_DOSSIER) // USUAL_DOSSIER
     if not traits.by_host or whole > USUAL_DOSSIER:
         return shared(tokens), own
-    room = ONE_COMMAND - len(own) - len(json.dumps(with_definitions(schema), separators=(",", ":")))
+    room = ONE_COMMAND - len(own) - len(outline(schema))
     choices = [shared(tokens * sixths // 6) for sixths in range(6, 0, -1)]
     return next((text for text in choices if len(text) <= room), choices[0]), own
 
 
 def _code_part(context: SharedContext, own: str, common: dict[str, Any]) -> str:
     """Options come in the order in which the seat's own part first names them."""
-    code = sorted((o for o in context.code if o.name in own), key=lambda o: own.index(o.name))
-    trees = [*(option.name for option in code), BASE]
+    out = context.matrix.out if context.matrix else ()
+    named = (option for option in context.code if option.name in own and option.name not in out)
+    diffs = shown_diffs(
+        sorted(named, key=lambda option: own.index(option.name)),
+        common["text"],
+        small=common["small"],
+    )
+    trees = [*diffs, BASE]
     checks = [
         (check, {tree: check.outputs[tree] for tree in trees if tree in check.outputs})
         for check in context.checks
     ]
-    return _render(_COMMON, "code.md.j2", **common, code=code, checks=checks)
+    rows = [
+        (label, _by_status(row, trees))
+        for label, row in rows_by_id(context.matrix).items()
+        if len({row.results.get(tree) for tree in trees}) > 1
+    ]
+    # Rows that tell candidates apart come before those that only the base differs in.
+    rows.sort(key=lambda row: len(row[1]) == 2 and BASE in (trees for _, trees, _ in row[1]))
+    return _render(_COMMON, "code.md.j2", **common, diffs=diffs, checks=checks, rows=rows)
+
+
+def _by_status(row: Row, trees: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each status, the trees that have it, and the message of the first of them."""
+    alike: dict[str, list[str]] = {}
+    for tree in (tree for tree in trees if tree in row.results):
+        alike.setdefault(row.results[tree], []).append(tree)
+    return [(s, ", ".join(names), row.messages.get(names[0], "")) for s, names in alike.items()]
 
 
 def _with_schema(prompt: str, traits: Traits, schema: JsonSchema) -> str:

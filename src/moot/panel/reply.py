@@ -73,6 +73,11 @@ class ForCode:
     """Asked only where some options exist as code. The field needs a default."""
 
 
+@dataclass(frozen=True)
+class ForExperiments:
+    """Asked only where the seat may run commands. A field that has it needs a default."""
+
+
 class Limit:
     """An annotation that validates a field against the seat's form."""
 

@@ -5,8 +5,9 @@ presentation too. pydantic's own schemas use references, and cannot vary by seat
 """
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -19,6 +20,7 @@ from moot.panel.reply import (
     Ask,
     Each,
     ForCode,
+    ForExperiments,
     Form,
     Full,
     Items,
@@ -31,16 +33,14 @@ from moot.text import count_tokens
 
 A = TypeVar("A")
 MAX_REPLY_TOKENS = 16_000
-_WORTH_NAMING = 150
+_WORTH_NAMING, _ONE_LINE = 110, 130
 
 
 def schema_of(reply: type[BaseModel], form: Form) -> JsonSchema:
     fields = {
         name: schema
         for name, field in asked_fields(reply).items()
-        if (not form.small or _find(Full, field.metadata) is None)
-        and (form.offer.code or _find(ForCode, field.metadata) is None)
-        and (schema := _schema(field.annotation, field.metadata, form))
+        if (schema := _schema(field.annotation, field.metadata, form))
     }
     return _object(fields)
 
@@ -59,10 +59,13 @@ def _find(kind: type[A], notes: Sequence[Any]) -> A | None:
 
 
 def _schema(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
-    """None where no value is possible: providers refuse an empty enum."""
+    """None where it is not asked, or no value is possible: providers refuse an empty enum."""
     if get_origin(kind) is Annotated:
         inner, *more = get_args(kind)
         return _schema(inner, [*more, *notes], form)
+    asked = {Full: not form.small, ForCode: form.offer.code, ForExperiments: form.offer.experiments}
+    if not all(asked.get(type(note), True) for note in notes):
+        return None
     schema = _shape(kind, notes, form)
     # A schema cannot count words, and a limit that a seat meets by surprise costs it a turn.
     said = [ask.text] if (ask := _find(Ask, notes)) else []
@@ -80,7 +83,8 @@ def _shape(kind: Any, notes: Sequence[Any], form: Form) -> JsonSchema | None:
         choices = [_schema(choice, (), form) for choice in arguments if choice is not NoneType]
         # Null comes first: what may be null is the exception, such as turning a question away.
         null = [{"type": "null"}] if NoneType in arguments else []
-        return {"anyOf": [*null, *filter(None, choices)]} if any(choices) else None
+        possible = [*null, *filter(None, choices)]
+        return ({"anyOf": possible} if possible[1:] else possible[0]) if any(choices) else None
     if origin is Literal:
         return _enum(arguments)
     if origin is tuple and (items := _find(Items, notes)):
@@ -154,33 +158,61 @@ def _longest(schema: JsonSchema) -> int:
     return 4 + int(schema.get("maxLength", 0)) * 2 // 5
 
 
-def with_definitions(schema: JsonSchema) -> JsonSchema:
-    """The same schema, with each large part that repeats given once under `$defs`."""
+def outline(schema: JsonSchema) -> str:
+    """The shape that a schema allows, for a reader. A long part that repeats is given once."""
     seen: Counter[str] = Counter()
     names: dict[str, str] = {}
-    definitions: dict[str, Any] = {}
+    definitions: dict[str, str] = {}
 
-    def note(part: Any) -> None:
-        if isinstance(part, dict):
-            seen[text := json.dumps(part)] += 1
-            if seen[text] == 1:
-                note(list(part.values()))
-        elif isinstance(part, list):
-            for item in part:
-                note(item)
+    def note(part: JsonSchema) -> None:
+        seen[text := json.dumps(part)] += 1
+        if "items" in part:
+            note(part["items"])
+        elif seen[text] == 1:
+            for inner in (*part.get("properties", {}).values(), *part.get("anyOf", ())):
+                note(inner)
 
-    def shortened(part: Any) -> Any:
-        if isinstance(part, list):
-            return [shortened(item) for item in part]
-        if not isinstance(part, dict):
-            return part
-        text, inner = json.dumps(part), {key: shortened(value) for key, value in part.items()}
-        if seen[text] < 2 or len(text) < _WORTH_NAMING or not isinstance(part.get("type"), str):
-            return inner
-        name = names.setdefault(text, f"part{len(names) + 1}")
-        definitions[name] = inner
-        return {"$ref": f"#/$defs/{name}"}
+    def drawn(part: JsonSchema, field: str, indent: str) -> str:
+        text = json.dumps(part)
+        if seen[text] < 2 or len(text) < _WORTH_NAMING or "items" in part:
+            return _drawn(part, field, indent, drawn)
+        if text not in names:
+            name = "NAME" if "enum" in part else re.sub(r"\W+", "_", field).upper()
+            names[text] = name + "_" * sum(n.rstrip("_") == name for n in names.values())
+            definitions[names[text]] = _drawn(part, field, "", drawn)
+        return names[text]
 
     note(schema)
-    short: JsonSchema = shortened(schema)
-    return short | {"$defs": definitions} if definitions else short
+    whole = drawn(schema, "", "")
+    return "\n".join([whole, *(f"where {name} is {shape}" for name, shape in definitions.items())])
+
+
+def _drawn(
+    part: JsonSchema, field: str, indent: str, inner: Callable[[JsonSchema, str, str], str]
+) -> str:
+    if "anyOf" in part:
+        return f"\n{indent}  or ".join(
+            inner(choice, field, f"{indent}  ") for choice in part["anyOf"]
+        )
+    if "enum" in part:
+        return " | ".join(json.dumps(value, ensure_ascii=False) for value in part["enum"])
+    if "items" in part:
+        item = inner(part["items"], f"{field} item", indent)
+        return f"[{part['minItems']} to {part['maxItems']} of {item}]"
+    if "properties" in part:
+        # Entries that are all alike are keyed by a name, which says nothing of what they are.
+        shapes = list(part["properties"].values())
+        keyed = len(shapes) > 1 and all(shape == shapes[0] for shape in shapes)
+        fields = [
+            f"{json.dumps(key, ensure_ascii=False)}: "
+            + inner(shape, f"{field} entry" if keyed else key, f"{indent}  ")
+            for key, shape in part["properties"].items()
+        ]
+        flat = f"{{{', '.join(fields)}}}"
+        if len(flat) <= _ONE_LINE and "\n" not in flat:
+            return flat
+        return "{\n" + ",\n".join(f"{indent}  {line}" for line in fields) + f"\n{indent}}}"
+    if "maximum" in part:
+        return f"{part['minimum']} to {part['maximum']}"
+    said = f" ({part['description'].rstrip('.')})" if "description" in part else ""
+    return f"{part['type']}{said}"

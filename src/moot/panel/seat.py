@@ -77,6 +77,14 @@ class Seat(Generic[R]):
         """Faults that the protocol can live with. They go back once, and then the reply stands."""
         return ()
 
+    def subjects(self, reply: R) -> Iterable[tuple[Sequence[str], Sequence[Evidence]]]:
+        """For each statement that is about certain options: their names, and its evidence."""
+        return ()
+
+    def edited(self, reply: R) -> tuple[str, Sequence[str]] | None:
+        """The tree and the files, if the reply proposes what the seat changed in its copy."""
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 class InformedSeat(Seat[R]):
@@ -107,8 +115,9 @@ class Answer(Generic[R]):
     changed: tuple[str, ...] = ()
     matched: tuple[str, ...] = ()
 
-    def checked(self, proof: Iterable[Evidence]) -> tuple[CheckedEvidence, ...]:
-        return tuple(self.checks[evidence] for evidence in dict.fromkeys(proof))
+    def checked(self, proof: Iterable[Evidence], about: str = "") -> tuple[CheckedEvidence, ...]:
+        """Evidence for a statement `about` a candidate must hold in that candidate."""
+        return tuple(self.checks[evidence].about(about) for evidence in dict.fromkeys(proof))
 
     def filed(self, kind: type[F], part: Reply, **by_code: object) -> F:
         """A part of the reply as a result keeps it: with checks in place of its evidence."""

@@ -24,7 +24,7 @@ def verify_answer(seat: Seat[Any], log: SeatLog, tools: SeatTools, traits: Trait
     form = Form(seat.names(), tools.offer(traits.small))
     if not any(_gives(turn.response.text, reply, form) for turn in log.exchanges()):
         raise MootError(f"{seat.name}: its reply is not what the model wrote.", code="mismatch")
-    same = {check.evidence for check in accepted.checks} == set(evidence_in(reply))
+    same = {check.given for check in accepted.checks} == set(evidence_in(reply))
     if not (same and all(_stands(check, tools) for check in accepted.checks)):
         message = f"{seat.name}: its evidence does not check as the journal says it did."
         raise MootError(message, code="mismatch")
@@ -44,15 +44,17 @@ def _gives(text: str, reply: Reply, form: Form) -> bool:
 
 def _stands(check: CheckedEvidence, tools: SeatTools) -> bool:
     """A failure stays one even if today's check is kinder: the judges saw it as one."""
-    if check.status == "failed":
+    if check.status == "failed" or check.detached:
         return True
     masked = MASK in check.evidence.model_dump_json()
     try:
-        (again,) = tools.check([check.evidence])
+        (again,) = tools.check([check.given])
     except MootError:
         if masked:
             return True  # The export masked a secret in it, so it is no longer what was checked.
         raise
-    return masked or all(
-        getattr(again, name) == getattr(check, name) for name in ("status", "measured", "detached")
-    )
+    return masked or _findings(again) == _findings(check)
+
+
+def _findings(check: CheckedEvidence) -> object:
+    return check.evidence, check.status, check.detached, check.measured

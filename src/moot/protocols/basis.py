@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
+from moot.compare.types import BASE
 from moot.evidence.checks import CheckedEvidence
 from moot.panel.reply import ForCode, Full, Reply, Words
 
@@ -36,8 +37,34 @@ class VerdictBasis(NamedTuple):
     lacks: str = ""
 
 
-def verdict_basis(supports: Sequence[Support]) -> VerdictBasis:
-    """A seat's word can lower the basis. Only checked evidence can raise it."""
+def sets_apart(check: CheckedEvidence, winner: str | None, rivals: Sequence[str] | None) -> bool:
+    """Whether a result tells the winner from one of the `rivals`, and in the winner's favour.
+
+    With `rivals` unknown, any other candidate will do. An option in words has no tree, so a result
+    need not tell it from anything.
+    """
+    shown = {tree.tree for tree in check.measured if tree.holds}
+    lacking = {tree.tree for tree in check.measured} - shown
+    candidates = {*shown, *lacking, *dict(check.untrue_of)} - {BASE}
+    if not candidates or (winner and winner not in candidates):
+        return True
+    if not winner:
+        return bool(shown & candidates and lacking & candidates)
+    if rivals is None:
+        rivals = sorted(candidates - {winner}) or [BASE]
+    if check.subject in rivals and check.subject in candidates:
+        return check.subject in shown and winner in lacking
+    in_words = set(rivals) - candidates - {BASE}
+    return winner in shown and bool(in_words or lacking & set(rivals))
+
+
+def verdict_basis(
+    supports: Sequence[Support], winner: str | None = None, rivals: Sequence[str] | None = None
+) -> VerdictBasis:
+    """A seat's word can lower the basis. Only checked evidence can raise it.
+
+    `rivals` are the runners-up, where the protocol has any.
+    """
 
     def saying(kind: str) -> list[StatedBasis]:
         return [support.footing for support in supports if support.footing.rests_on == kind]
@@ -52,6 +79,7 @@ def verdict_basis(supports: Sequence[Support]) -> VerdictBasis:
         for footing, checks in supports
         for check in checks
         if footing.rests_on == "fact" and check.status == "verified" and not check.detached
+        if not check.measured or sets_apart(check, winner, rivals)
     ]
     trade_offs, estimates = saying("trade-off"), saying("estimate")
     if len(trade_offs) * 2 > len(supports):

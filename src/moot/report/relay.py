@@ -1,13 +1,12 @@
 """What the relay says: to the host, which seats wait; to a seat's agent, its whole task."""
 
-import json
 import os
 from collections.abc import Sequence
 
 from moot import own_command
 from moot.backends.types import Request
 from moot.files import home
-from moot.panel.schema import with_definitions
+from moot.panel.schema import outline
 from moot.result import AnyResult
 from moot.text import plural
 
@@ -49,7 +48,7 @@ def seat_orders(run: str, seats: Sequence[str], all_by_host: bool) -> str:
 
 def seat_task(run: str, request: Request, experiments: bool = False) -> list[str]:
     """The task in parts that a host shows whole."""
-    here = f"{command('relay', run)} {request.seat}"
+    here = f"{command('seat' if experiments else 'relay', run)} {request.seat}"
     pieces = [request.shared, request.prompt, _how_to_work(run, request, experiments)]
     if request.history and (feedback := request.history[-1].feedback):
         pieces.append(f"# A reply was sent back\n\n{feedback}")
@@ -78,7 +77,8 @@ def in_parts(text: str) -> list[str]:
 
 
 def _how_to_work(run: str, request: Request, experiments: bool) -> str:
-    here, seat = f"{command('relay', run)} {request.seat}", request.seat
+    """All of it goes by one verb: `seat` where code may run, and else `relay`, which runs none."""
+    here = f"{command('seat' if experiments else 'relay', run)} {request.seat}"
     parts = ["# How to work"]
     if request.tools:
         parts += [
@@ -87,22 +87,19 @@ def _how_to_work(run: str, request: Request, experiments: bool) -> str:
             "command, with +:",
             f"{here} read a.py 1 80 + read b.py + grep 'name'",
         ]
-    if any(tool.name == "run" for tool in request.tools):
+    for tool in (tool for tool in request.tools if tool.name == "run"):
+        some = " `run on NAME,NAME …` runs it on those alone, and the base is `base`."
         parts += [
-            "To run a shell command, or with - a whole script, in your scratch copy:",
-            f"{command('seat', run)} {seat} run 'COMMAND'",
-            *_fed(f"{command('seat', run)} {seat} run", "SCRIPT", "…")[:1],
+            "`run 'COMMAND'`, or `run -` for a whole shell script, joins them too. "
+            f"{tool.description}{some * ('on' in tool.parameters['properties'])}",
+            *_fed(f"{here} run 'COMMAND' + read a.py 1 80 + run", "SCRIPT", "…")[:1],
         ]
-    schema = json.dumps(
-        with_definitions(request.reply_schema), ensure_ascii=False, separators=(",", ":")
-    )
-    hand_in = f"{command('answer', run)} {seat}" if experiments else f"{here} answer"
     parts += [
         "Use nothing else: open no file yourself, change none, and run no other command of moot's. "
-        "Your reply is one JSON object of this schema:",
-        schema,
+        "Your reply is one JSON object of this shape:",
+        outline(request.reply_schema),
         "Hand it in like this:",
-        *_fed(hand_in, "REPLY", "{…}"),
+        *_fed(f"{here} answer", "REPLY", "{…}"),
         "If it is sent back, repair it and hand it in again. Once it is accepted, end with the one "
         'word "done". Tell whoever started you nothing of what you read or replied.',
     ]

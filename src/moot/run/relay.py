@@ -11,6 +11,7 @@ from moot.backends.relay import Relay, Waiting
 from moot.backends.types import Fault, Request, Response, ToolCall, Usage
 from moot.brief import Frozen
 from moot.errors import InputError, MootError
+from moot.evidence.checks import CheckedEvidence
 from moot.panel.experiments import Experiments
 from moot.panel.seat_log import SeatLog
 from moot.panel.seat_tools import RUN
@@ -129,7 +130,7 @@ async def _hand_in(
 
 async def use_tools(name: str, seat: str, uses: Sequence[tuple[str, dict[str, Any]]]) -> list[str]:
     """One turn of this seat: each use is a tool's name and its arguments."""
-    run, executes = find(name), any(tool == RUN.name for tool, _ in uses)
+    run, executes = find(name), any(tool == RUN for tool, _ in uses)
     if executes and not Experiments(run.journal).execution.experiments:
         raise InputError("This run was started without --experiments, so no seat may run code.")
     calls = tuple(
@@ -147,16 +148,25 @@ async def answer(name: str, seat: str, text: str, *, executes: bool = True) -> R
     if not executes and Experiments(run.journal).execution.experiments:
         raise InputError(
             "A reply can hold an experiment, and this command runs no code. "
-            f"Hand it in with: moot answer {run.header.id} {seat} -"
+            f"Hand it in with: moot seat {run.header.id} {seat} answer -"
         )
     request = await _hand_in(run, seat, Response(text=text), executes)
-    if SeatLog(run.journal, seat).accepted:
-        return Receipt(accepted=True, message=f"Accepted. {seat} is done.")
+    if accepted := SeatLog(run.journal, seat).accepted:
+        if executes and any(key.startswith("edit/") for key in run.journal):
+            # The round's last answer tries a proposed patch, since `moot relay` cannot.
+            await _pass(run, seat, None, executes)
+        said = [f"Accepted. {seat} is done.", *dict.fromkeys(map(_held, accepted.checks))]
+        return Receipt(accepted=True, message="\n".join(said))
     if request and request.history:
         return Receipt(accepted=False, message=request.history[-1].feedback)
     return Receipt(
         accepted=False, message=f"Too many invalid replies. {_after_failure(seat, request)}"
     )
+
+
+def _held(check: CheckedEvidence) -> str:
+    why = f" ({check.note})" if check.status == "failed" else ""
+    return one_line(f"- {check.label}: {check.place}{why}")
 
 
 async def fail(name: str, seat: str, reason: str) -> Receipt:

@@ -1,11 +1,14 @@
 """A search that finds nothing."""
 
 import re
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
 from moot.evidence.tools import not_searched
+from moot.redact.search import search as search_texts
+from moot.redact.types import Hit
 from moot.text import plural
 
 
@@ -28,6 +31,30 @@ class Absence(Kind):
         return None if offer.small else fields
 
     def check(self, against: Against) -> Verification:
+        found = self._searched(against)
+        if found.status == "failed":
+            return found
+        return found.model_copy(update={"untrue_of": tuple(self._untrue_of(against))})
+
+    def _untrue_of(self, against: Against) -> Iterator[tuple[str, str]]:
+        """A search of the base holds in a candidate if the files that it changes have no match."""
+        named, _ = against.split(self.within)
+        for name, paths in sorted(against.candidates.items()):
+            if named and name != named:
+                yield name, f"It searched {named}, and not {name}."
+            elif not named and (hit := self._hit_in(name, paths, against)):
+                advice = "Put NAME: before `within` to search one option, or drop the claim."
+                yield name, f"It matches {name}:{hit.path}:{hit.line}. {advice}"
+
+    def _hit_in(self, name: str, changed: Sequence[str], against: Against) -> Hit | None:
+        def texts(paths: Sequence[str]) -> list[tuple[str, str]]:
+            return [(path, against.source.text(f"{name}:{path}") or "") for path in paths]
+
+        patterns = (self.no_match_for, *_readings(self.no_match_for))
+        found = (search_texts(changed, texts, pattern, self.within, ()) for pattern in patterns)
+        return next((hit for matches in found for hit in matches.hits), None)
+
+    def _searched(self, against: Against) -> Verification:
         search = against.source.search
         found = search(self.no_match_for, self.within)
         if found.error:

@@ -5,7 +5,7 @@ import re
 from difflib import get_close_matches
 from typing import Any
 
-from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
+from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification, untrue_of
 from moot.evidence.measurement import (
     NUMBER,
     File,
@@ -13,6 +13,7 @@ from moot.evidence.measurement import (
     Output,
     Reruns,
     Script,
+    behaviour,
     ends,
     figures_in,
     figures_of,
@@ -22,6 +23,7 @@ from moot.repo.paths import normal_path
 from moot.text import one_line, shortened
 
 RUNS, TIMED_RUNS = 2, 5
+MOST_EXPERIMENTS = 6
 MOST_FILES, MOST_FILE_CHARACTERS, MOST_COMMAND_CHARACTERS = 6, 20_000, 20_000
 SHOWN_OUTPUT, SHOWN_FIGURES = 1_200, 6
 
@@ -37,6 +39,7 @@ FILES_SCHEMA = {
     "maxItems": MOST_FILES,
 }
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NOTHING = re.compile(r"(?i)(?<![\w.])(0(\.0+)?|none|null|nil|empty|\[]|\{})(?![\w.])|^exit 1$")
 _BOUND = re.compile(r"([^<>\n]+?) *(<=|>=|<|>) *([^<>\n]+)")
 
 
@@ -45,12 +48,9 @@ class Experiment(Kind):
 
     noun = "experiment"
     guide = (
-        "An experiment: the `question` that it answers, a shell `command`, the `files` to write "
-        "first, and what the output `shows`. Code runs it again in fresh copies, so give every "
-        "file that it needs. It must use the repository's own code or data. Print each figure on "
-        "a line of its own, as `name: 12.5 ms`. `shows` is words that the output holds every time. "
-        "For a figure that varies, such as a time, it is a bound on those names instead: "
-        "`parse < 20` or `rows / columns > 3`. `exit 0` says that the command succeeds."
+        "An experiment that you have not run: the `question` that it answers, a shell `command`, "
+        "the `files` to write first, and what the output `shows`, as above. A reply may rest on "
+        f"{MOST_EXPERIMENTS} different scripts, by ID or in this form."
     )
 
     command: str
@@ -73,13 +73,17 @@ class Experiment(Kind):
     def runs(self) -> int:
         return TIMED_RUNS if _BOUND.fullmatch(self.shows.strip()) else RUNS
 
+    @property
+    def fault(self) -> str:
+        """What is wrong with it that needs no run to see."""
+        plain = sum(map(str.isalnum, self.shows)) >= 2 or _NOTHING.search(self.shows)
+        if not plain or len(self.shows) > 1_000:
+            return "Give as `shows` one whole line of the output."
+        return unfit(self.script)
+
     def check(self, against: Against) -> Verification:
-        if fault := unfit(self.script):
+        if fault := self.fault:
             return Verification(status="failed", note=fault)
-        if not 2 <= sum(map(str.isalnum, self.shows)) <= len(self.shows) <= 1_000:
-            return Verification(
-                status="failed", note="Give as `shows` one whole line of the output."
-            )
         trial = against.trial(self.script, self.runs)
         if trial is None:
             note = "This run has no experiments. Cite only the asker's check, with no files."
@@ -88,13 +92,26 @@ class Experiment(Kind):
         if not any(tree.holds for tree in measured):
             got = measured[0].output
             printed = shortened(one_line(ends(got.text, 400)), 450) or "nothing"
-            note = f"Run again in a fresh copy, it does not show that ({got.ending}): {printed}"
+            note = f"No tree's output shows that every time ({got.ending}): {printed}"
             return Verification(status="failed", note=note, measured=measured)
-        detached = trial.bare is not None and self.borne_out(trial.bare)
+        detached = self._is_detached(trial, measured)
         note = "It shows the same without the repository's files, so nothing about this code."
         return Verification(
-            status="verified", note=note * detached, measured=measured, detached=detached
+            status="verified",
+            note=note * detached,
+            measured=measured,
+            detached=detached,
+            untrue_of=untrue_of(measured, against),
         )
+
+    def _is_detached(self, trial: Reruns, measured: tuple[Measured, ...]) -> bool:
+        if trial.bare is None or not self.borne_out(trial.bare):
+            return False
+        if not all(tree.holds for tree in measured):
+            return False  # The code made the difference.
+        # A search that finds nothing in the repository finds nothing without it too.
+        looked = trial.names_files or behaviour(trial.bare) != behaviour(measured[0].output)
+        return not (looked and _NOTHING.search(self.shows.strip()))
 
     def measured(self, trial: Reruns) -> tuple[Measured, ...]:
         return tuple(self._measured(tree, runs) for tree, runs in trial.outputs.items())
@@ -147,7 +164,7 @@ class Experiment(Kind):
             return "; ".join(
                 ["passes" if tree.holds else f"fails ({tree.output.ending})", *figures]
             )
-        shown = one_line(self.shows) if tree.holds else f"instead, {self._nearest(tree.output)}"
+        shown = one_line(self.shows) if tree.holds else self._nearest(tree.output)
         named = any(figure.name in self.shows for figure in tree.figures)
         bound, sides = _BOUND.fullmatch(self.shows.strip()), self.sides(tree.output)
         if bound and sides and all(figure.name != bound[1] for figure in tree.figures):
@@ -168,7 +185,7 @@ class Experiment(Kind):
             if len(set(figure.values)) > 1
         )
         varied = "\n".join(spreads)
-        over = f"\n[median and range of {self.runs} runs]\n{varied}" if varied else ""
+        over = f"\n[median and range of {found.measured[0].runs} runs]\n{varied}" if varied else ""
         return f"{self.script.listed()}\n{transcript(outputs, SHOWN_OUTPUT)}{over}"
 
 

@@ -34,8 +34,23 @@ class Quote(Kind):
         return None if offer.small else fields | {"premise": {"type": "boolean"}}
 
     def check(self, against: Against) -> Verification:
-        path = normal_path(self.path)
+        """A bare path is the base's, or else that of the first candidate that has the words."""
+        named, path = against.split(normal_path(self.path))
+        found = self._in(against, normal_path(self.path))
+        changers = sorted(name for name, paths in against.candidates.items() if path in paths)
+        texts = {name: against.source.text(f"{name}:{path}") or "" for name in changers}
+        having = [name for name, text in texts.items() if find(self.quote, text, self.start)]
+        in_base = found.status == "verified" and named not in changers
+        if found.status == "failed" and having and not named:
+            found = self._in(against, f"{having[0]}:{path}")
+        untrue = tuple(
+            (name, f"These words are not in {name}:{path}. Quote its own file.")
+            for name in sorted(against.candidates)
+            if not (name in having if name in changers else in_base)
+        )
+        return found.model_copy(update={"untrue_of": untrue})
 
+    def _in(self, against: Against, path: str) -> Verification:
         def failure(note: str) -> Verification:
             return Verification(status="failed", path=path or self.path, note=note)
 

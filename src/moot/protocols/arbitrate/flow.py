@@ -155,5 +155,5 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     blended = any(p.name == winner and p.origin == "synthesis" for p in proposals)
     if not winner:
         return Verdict("deferred", None, detail)
-    basis = tally.basis_of(rulings, ledger)
+    basis = tally.basis_of(rulings, ledger, winner)
     return Verdict("synthesized" if blended else "selected", winner, detail, basis)

@@ -71,7 +71,9 @@ def result(rulings: Sequence[Ruling], weights: Weights) -> tuple[str | None, Def
     return first.choice, first.deferral if first.deferral == second.deferral else "unproven"
 
 
-def basis_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> VerdictBasis:
+def basis_of(
+    rulings: Sequence[Ruling], ledger: Sequence[Entry], chosen: str | None = None
+) -> VerdictBasis:
     """A ruling rests on its decisive claims, and on the breaches that stand."""
 
     def support(ruling: Ruling) -> Support:
@@ -81,7 +83,7 @@ def basis_of(rulings: Sequence[Ruling], ledger: Sequence[Entry]) -> VerdictBasis
         checks = [check for claim in claims if claim.proved for check in claim.checks]
         return Support(ruling.footing, checks + [c for breach in standing for c in breach.checks])
 
-    return verdict_basis([support(ruling) for ruling in rulings])
+    return verdict_basis([support(ruling) for ruling in rulings], chosen)
 
 
 def averages(rulings: Sequence[Ruling], weights: Weights) -> dict[str, float]:

@@ -96,7 +96,8 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
         return Verdict(outcome, None, detail, VerdictBasis(turns_on=turns_on))
     standing = (f for f in findings if f.favours == winner and f.status in ("agreed", "unreviewed"))
     checks = [check for finding in standing for check in finding.checks]
-    return Verdict(outcome, winner, detail, verdict_basis([Support(f, checks) for f in footings]))
+    basis = verdict_basis([Support(footing, checks) for footing in footings], winner)
+    return Verdict(outcome, winner, detail, basis)
 
 
 def _choice(reply: Proposal | Review) -> Choice:

@@ -100,4 +100,5 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         for answer, opinion in zip(heard, opinions, strict=True)
         if opinion.choice
     ]
-    return Verdict(outcome, None, detail, verdict_basis(supports))
+    chosen = next(iter(detail.backing), None)
+    return Verdict(outcome, None, detail, verdict_basis(supports, chosen))

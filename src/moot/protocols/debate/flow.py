@@ -38,7 +38,7 @@ async def run(brief: Brief[DebateTerms], panel: Panel) -> Verdict[DebateDetail]:
     detail = DebateDetail(bouts=tuple(bouts), closing=closing, plan_file=plan)
     panel.publish("decision.md", papers.decision(brief.terms.slug, outcome, detail))
     winner = closing.chosen if closing and not closing.hybrid else None
-    basis = verdict_basis(tally.supports(bouts)) if closing else VerdictBasis()
+    basis = verdict_basis(tally.supports(bouts), winner) if closing else VerdictBasis()
     return Verdict(outcome, winner, detail, basis)
 
 

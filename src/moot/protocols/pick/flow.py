@@ -5,23 +5,30 @@ from dataclasses import replace
 from typing import Any
 
 from moot.brief import Brief, Option, handles
-from moot.evidence.checks import failed, holds
+from moot.evidence.checks import CheckedEvidence, failed, holds
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer, SharedContext
 from moot.protocols.basis import Support, VerdictBasis, verdict_basis
 from moot.protocols.pick import tally
+from moot.protocols.pick.choice import evidence_of
 from moot.protocols.pick.orders import first_orders, further_judges
 from moot.protocols.pick.replies import file_ballot, file_case, file_opinion, reordered
 from moot.protocols.pick.seats import Advocate, Examiner, Judge, NewOption, Opinion
+from moot.protocols.pick.selection import SHORTLIST, Round
 from moot.protocols.pick.types import Ballot, Case, PickDetail, PickTerms, WentOn
 from moot.protocols.procedure import Verdict
 from moot.protocols.weighing import smallest_shift, weights_of
 
+MOST_ARGUED = 6
+
 
 def seats(brief: Brief[PickTerms]) -> list[str]:
+    examiners, judges = ["examiner-1", "examiner-2"], ["judge-1", "judge-2", "judge-3"]
     if brief.terms.quick:
-        return ["examiner-1", "examiner-2"]
-    return [*_advocates(brief), "judge-1", "judge-2", "judge-3"]
+        return examiners
+    if len(brief.options) > MOST_ARGUED:
+        return [*examiners, *(f"advocate-{n + 1}" for n in range(SHORTLIST)), *judges]
+    return [*_advocates(brief), *judges]
 
 
 def _advocates(brief: Brief[PickTerms]) -> list[str]:
@@ -30,19 +37,39 @@ def _advocates(brief: Brief[PickTerms]) -> list[str]:
 
 async def run(brief: Brief[PickTerms], panel: Panel) -> Verdict[PickDetail]:
     context = panel.context(brief)
-    if not brief.terms.quick:
+    quick, count = brief.terms.quick, len(brief.options)
+    if context.code and (quick or not 1 < count <= MOST_ARGUED):
+        return await _among_candidates(brief, context, panel)
+    if not quick:
         return await _argue(brief, context, panel)
     opinions, ballots, went_on = await _examine(brief, context, panel)
     if not went_on:
         proposed = (opinion.reply.new_option for opinion in opinions)
         return _count(brief, panel, (), ballots[:2], ballots[2:], proposed)
-    # In order of place, and without `premise`, nothing shows which way an examiner voted.
-    verified = (c for answer in opinions for c in answer.checks.values() if c.status == "verified")
-    found = {(check.place, check.shown): check for check in verified}
-    context = replace(context, found=tuple(found[key] for key in sorted(found)))
-    verdict = await _argue(brief, context, panel)
+    found = _found(check for answer in opinions for check in answer.checks.values())
+    verdict = await _argue(brief, replace(context, found=found), panel)
     detail = verdict.detail.model_copy(update={"examined": ballots, "went_on": went_on})
     return replace(verdict, detail=detail)
+
+
+async def _among_candidates(
+    brief: Brief[PickTerms], context: SharedContext, panel: Panel
+) -> Verdict[PickDetail]:
+    verdict = await Round(brief, context, panel).run()
+    selection = verdict.detail.selection
+    if not selection or selection.settled != "shortlist":
+        return verdict
+    others = [name for name in brief.names if name not in selection.finalists]
+    code = tuple(option for option in context.code if option.name not in others)
+    context = replace(context, code=code, found=_found(evidence_of(selection.examiners)))
+    verdict = await _argue(brief.without(others), context, panel)
+    return replace(verdict, detail=verdict.detail.model_copy(update={"selection": selection}))
+
+
+def _found(checks: Iterable[CheckedEvidence]) -> tuple[CheckedEvidence, ...]:
+    """In order of place, and without `premise`, nothing shows which way an examiner voted."""
+    found = {(check.place, check.shown): check for check in checks if check.status == "verified"}
+    return tuple(found[key] for key in sorted(found))
 
 
 async def _examine(
@@ -180,12 +207,16 @@ def _count(
         else None,
         reversals=tally.reversals(ballots, checks, weights, cases) if heard_all else (),
     )
+    if detail.all_fatal and panel.experiments.options:
+        return Verdict("none-ready", None, detail)
     # A dissenter's evidence holds nothing up, but its doubts count.
     firm = verdict_basis(
         [
             Support(b.footing, b.checks if tally.vote(b, weights) == winner else ())
             for b in (*ballots, *checks)
-        ]
+        ],
+        winner,
+        tally.runners_up(detail.votes, detail.averages, winner),
     )
     if winner:
         return Verdict("winner", winner, detail, firm)

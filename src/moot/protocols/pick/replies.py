@@ -14,14 +14,18 @@ from moot.protocols.pick.types import Attack, Ballot, Case, Claim, Ruling
 def file_case(option: str, answer: Answer[Plea], names: Sequence[str]) -> Case:
     handle, plea = handles(names), answer.reply
     claims = (
-        Claim(id=f"{handle[option]}.{n}", text=c.why_it_works, checks=answer.checked(c.evidence))
+        Claim(
+            id=f"{handle[option]}.{n}",
+            text=c.why_it_works,
+            checks=answer.checked(c.evidence, option),
+        )
         for n, c in enumerate(plea.claims, 1)
     )
     attacks = (
         Attack(
             id=f"{handle[option]}.vs.{handle[rival]}.{n}",
             text=attack.what_goes_wrong,
-            checks=answer.checked(attack.evidence),
+            checks=answer.checked(attack.evidence, rival),
             target=rival,
             severity=attack.severity,
         )
@@ -65,6 +69,7 @@ def file_ballot(judge: Judge, answer: Answer[BallotReply]) -> Ballot:
     named = reply.decided_by or [i for score in reply.scores.values() for i in score.rests_on]
     statements = (*(claim for case in judge.cases for claim in case.claims), *attacks)
     deciding = [s for s in statements if s.id in named and s.id not in doubted]
+    deciding.sort(key=lambda statement: named.index(statement.id))
     deciding += [flaw for flaw in flaws if flaw.severity == "FATAL" or not reply.decided_by]
     return Ballot(
         judge=judge.name,
@@ -77,6 +82,7 @@ def file_ballot(judge: Judge, answer: Answer[BallotReply]) -> Ballot:
         unsupported_claims=reply.unsupported_claims,
         rests_on={option: score.rests_on for option, score in reply.scores.items()},
         checks=tuple(check for s in deciding if holds(s.checks) for check in s.checks),
+        decided_by=tuple(statement.id for statement in deciding if holds(statement.checks)),
         footing=reply.footing,
     )
 
@@ -85,12 +91,15 @@ def file_opinion(examiner: Examiner, answer: Answer[Opinion]) -> Ballot:
     reply = answer.reply
     found = [(flaw, (option,)) for option, flaws in reply.flaws.items() for flaw in flaws]
     flaws, rulings = _flaws(answer, found)
+    scores = {} if isinstance(reply.scores, str) else reply.scores
     return Ballot(
         judge=examiner.name,
         model=answer.model,
         order=tuple(option.name for option in examiner.options),
         rulings=rulings,
-        marks={option: score.marks for option, score in reply.scores.items()},
+        marks={option: score.marks for option, score in scores.items()},
+        measured_best=reply.scores if isinstance(reply.scores, str) else None,
+        best_points={name: score.best_point for name, score in scores.items() if score.best_point},
         reason=reply.deciding_reason,
         flaws=flaws,
         checks=answer.checked(reply.evidence),
@@ -106,7 +115,7 @@ def _flaws(
         Attack(
             id=f"{answer.seat}.flaw.{n}",
             text=flaw.what_goes_wrong,
-            checks=answer.checked(flaw.evidence),
+            checks=answer.checked(flaw.evidence, hits[0]),
             target=hits[0],
             severity=flaw.severity,
         )

@@ -4,8 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from pydantic import Discriminator, Tag
+
 from moot.brief import Criterion, Option
-from moot.panel.reply import Ask, Each, Full, Items, Mark, OneOf, Proof, Reply, Words
+from moot.evidence.checks import Evidence, Experiment, Reference
+from moot.panel.reply import (
+    Ask,
+    Each,
+    ForExperiments,
+    Full,
+    Items,
+    Mark,
+    OneOf,
+    Proof,
+    Reply,
+    Words,
+)
 from moot.panel.seat import FOR_RULING, InformedSeat
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.pick.types import Case, Severity, Status
@@ -49,6 +63,11 @@ class Advocate(InformedSeat[Plea]):
 
     def names(self) -> Mapping[str, Sequence[str]]:
         return {"rivals": [option.name for option in self.options if option.name != self.own]}
+
+    def subjects(self, reply: Plea) -> Iterable[tuple[Sequence[str], Sequence[Evidence]]]:
+        yield from (([self.own], claim.evidence) for claim in reply.claims)
+        for rival, attacks in reply.attacks.items():
+            yield from (([rival], attack.evidence) for attack in attacks)
 
 
 Hits = Annotated[tuple[Annotated[str, OneOf("options")], ...], Items(0, 6)]
@@ -110,9 +129,21 @@ class Judge(InformedSeat[BallotReply]):
         if not reply.rulings and (attacks := self.names()["attacks"]):
             yield f"rulings: lacks an entry for {attacks}"
 
+    def subjects(self, reply: BallotReply) -> Iterable[tuple[Sequence[str], Sequence[Evidence]]]:
+        return [(flaw.hits[:1], flaw.evidence) for flaw in reply.missed_flaws]
+
 
 class MarksReply(Reply):
+    best_point: Annotated[str, Words(20, may_be_empty=True), Full()] = ""
     marks: Annotated[dict[str, Mark], Each("criteria")]
+
+
+Scores = Annotated[
+    Annotated[dict[str, MarksReply], Each("options"), Tag("marks")]
+    | Annotated[str, OneOf("options"), ForExperiments(), Tag("name")],
+    Discriminator(lambda given: "name" if isinstance(given, str) else "marks"),
+]
+"""Marks for each option, or the name of the one that a measurement shows to be best."""
 
 
 class Opinion(Reply):
@@ -121,7 +152,7 @@ class Opinion(Reply):
     ]
     deciding_reason: Annotated[str, Words(60, small=26)]
     evidence: Proof = ()
-    scores: Annotated[dict[str, MarksReply], Each("options")]
+    scores: Scores
     footing: AskedBasis = StatedBasis()
     new_option: Annotated[NewOption | None, Full()] = None
 
@@ -141,6 +172,11 @@ class Examiner(InformedSeat[Opinion]):
             "options": [option.name for option in self.options],
             "criteria": [criterion.name for criterion in self.criteria],
         }
+
+    def faults(self, reply: Opinion) -> Iterable[str]:
+        measured = any(isinstance(piece, Experiment | Reference) for piece in reply.evidence)
+        if isinstance(reply.scores, str) and not measured:
+            yield "scores: give marks, since your evidence holds no measurement"
 
     def shortcomings(self, reply: Opinion) -> Iterable[str]:
         if not reply.evidence:

@@ -1,6 +1,6 @@
 """The count: pure functions of typed ballots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean
 
 from moot.evidence.checks import CheckedEvidence, failed, holds
@@ -28,6 +28,9 @@ def fatal(ballot: Ballot) -> set[str]:
 def vote(ballot: Ballot, weights: Weights) -> str | None:
     """No fatal flaw ranks first, then the total, then fit. An exact tie abstains."""
     flawed = fatal(ballot)
+    if ballot.measured_best:
+        beaten = ballot.measured_best in flawed and not flawed.issuperset(ballot.order)
+        return None if beaten else ballot.measured_best
     rank = {
         option: (option not in flawed, total(marks, weights), marks.get("fit", 0))
         for option, marks in ballot.marks.items()
@@ -64,7 +67,14 @@ def winner(ballots: Sequence[Ballot], checks: Sequence[Ballot], weights: Weights
 
 
 def averages(ballots: Sequence[Ballot], weights: Weights, names: Sequence[str]) -> dict[str, float]:
-    return {name: float(mean(total(b.marks[name], weights) for b in ballots)) for name in names}
+    marks = [ballot.marks for ballot in ballots if ballot.marks]
+    return {name: float(mean(total(m[name], weights) for m in marks)) for name in names if marks}
+
+
+def runners_up(votes: Mapping[str, int], means: Mapping[str, float], won: str | None) -> list[str]:
+    """Next by votes, and then by marks. Several, if they tie."""
+    rank = {name: (cast, means.get(name, 0)) for name, cast in votes.items() if name != won}
+    return [name for name in rank if rank[name] == max(rank.values())]
 
 
 def all_fatal(ballots: Sequence[Ballot], names: Sequence[str]) -> bool:

@@ -64,8 +64,8 @@ class Ruling(Frozen):
 class Ballot(Frozen):
     """`marks[option][criterion]`. `flaws` are those that the judge added.
 
-    `checks` are the evidence under its `reason`. An examiner whose experiment decided gives no
-    marks, and names the option in `measured_best`.
+    `checks` are the evidence under its `reason`, from the statements in `decided_by`. An
+    examiner whose experiment decided gives no marks, and names the option in `measured_best`.
     """
 
     judge: str
@@ -132,7 +132,7 @@ class Review(Frozen):
 
 
 class Finding(Frozen):
-    """A requirement that a candidate does not meet, or a flaw. Checked evidence makes it `shown`."""
+    """An unmet requirement or a flaw. It is `shown` if checked evidence backs it."""
 
     text: str
     kind: Literal["unmet", "major", "minor"]

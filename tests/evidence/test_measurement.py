@@ -1,0 +1,67 @@
+"""Outputs on several trees, and the figures in them."""
+
+import pytest
+
+from moot.evidence.checks import Against, Experiment
+from moot.evidence.measurement import Reruns, Script, figures_in, grouped, transcript
+from moot.sandbox.types import Output
+
+
+def outputs(**texts):
+    return {tree: Output(text=text) for tree, text in texts.items()}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("3 passed in 0.12s", "3 passed in 1.40s"),
+        ("<Fee object at 0x7f3a9c001230>", "<Fee object at 0x7f3a9c00ff10>"),
+        ("wrote /tmp/tmpab12/out.txt", "wrote /tmp/tmpzz99/out.txt"),
+        ('File "fee.py", line 12, in total', 'File "fee.py", line 15, in total'),
+        ("src/fee.go:12:3: undefined", "src/fee.go:40:3: undefined"),
+    ],
+)
+def test_outputs_that_differ_only_in_noise_are_one_group(one, other):
+    assert grouped(outputs(a=one, b=other)) == (("a", "b"),)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("3 passed in 0.12s", "2 passed in 0.12s"),
+        ("mask: 0xdeadbeef", "mask: 0xdeadbeee"),
+        ("index.rst:4: WARNING", "index.rst:5: WARNING"),
+        ("SKIPPED test_it.py:3", "SKIPPED test_it.py:4"),
+        ("age: 3 seconds", "age: 4 seconds"),
+    ],
+)
+def test_a_real_difference_is_kept(one, other):
+    assert grouped(outputs(a=one, b=other)) == (("a",), ("b",))
+
+
+def test_a_time_that_is_a_figure_is_still_given_for_each_tree():
+    said = transcript(outputs(a="parse: 12.5 ms", b="parse: 900 ms"), 1000)
+    assert "12.5 ms on a, 900 ms on b" in said
+
+
+def test_a_long_output_is_given_as_its_difference_from_the_first():
+    text = "".join(f"case {n}: fine\n" for n in range(40))
+    said = transcript(outputs(a=text, b=text.replace("7: fine", "7: wrong", 1)), 1000)
+    assert said.endswith("as on a, but for:\n-case 7: fine\n+case 7: wrong")
+
+
+def test_a_test_runners_summary_is_no_figure():
+    assert figures_in("FAILED (failures=2)\nrate: 3 %") == {"rate": (3, "%")}
+
+
+@pytest.mark.parametrize(
+    ("command", "detached"),
+    [("echo calls: $(grep -rs old src | wc -l)", False), ("echo calls: 0", True)],
+)
+def test_a_zero_counts_if_the_script_looked_at_the_repository(command, detached):
+    zero, looked = Output(text="calls: 0"), Script(command=command).names_any(["src/a.py"])
+    trial = Reruns(outputs={"the base": (zero, zero)}, bare=zero, names_files=looked)
+    found = Experiment(command=command, shows="calls: 0").check(
+        Against(None, trial=lambda *_: trial)
+    )
+    assert (found.status, found.detached) == ("verified", detached)
