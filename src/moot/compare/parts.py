@@ -28,7 +28,7 @@ _PARTS = {
     r"pyproject\.toml|setup\.cfg": r"^\[tool[.:](?:pytest|coverage)\b.*\n(?:(?!\[).*\n?)*",
     r"CMakeLists\.txt|.*\.cmake": r"(?i:^[ \t]*(?:add_test|set_tests_properties)\s*"
     r"\((?:[^()]|\([^()]*\))*\)).*\n?",
-    r"pom\.xml": r"<plugin>(?:(?!</?plugin>)(?s:.))*?maven-surefire-plugin(?s:.*?)</plugin>",
+    r"pom\.xml": r"<plugin>(?:(?!</?plugin>)(?s:.))*?maven-surefire-plugin(?s:.*?)</plugin>.*\n?",
     r"(?:GNUm|[Mm])akefile": _MAKE_RULE,
 }
 _PACKAGE_KEYS = ("scripts", "jest", "mocha", "ava", "c8", "nyc")
@@ -102,7 +102,7 @@ class TestParts:
             names = (word, word.replace(".", "/") + ".py", *_LAUNCHERS.get(word, ()))
             for name in dict.fromkeys(posixpath.join(at, n) for n in names for at in (folder, "")):
                 path = posixpath.normpath(name)
-                text = None if path.startswith(("..", "/")) else self.read(path)
+                text = self.read(path)
                 runs = _RUNS.fullmatch(posixpath.basename(before)) or word in _LAUNCHERS
                 if text is not None and (runs or _HAS_MAIN.search(text)):
                     yield path, text

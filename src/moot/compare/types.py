@@ -1,8 +1,10 @@
 """The matrix: what became of every test on every tree."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from moot.brief import Frozen
+from moot.text import plural, shortened
 
 BASE = "the base"
 """The tree that is no candidate's: what the user would merge into."""
@@ -44,3 +46,8 @@ class Matrix(Frozen):
     reasons: dict[str, str] = {}
     all_fail: bool = False
     red: dict[str, tuple[str, ...]] = {}
+
+
+def named(tests: Sequence[str]) -> str:
+    more = f" and {plural(len(tests) - 1, 'more test')}" if tests[1:] else ""
+    return shortened(tests[0], 120) + more

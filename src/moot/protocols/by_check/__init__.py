@@ -1,1 +1,1 @@
-"""What the asker's own checks decide, ahead of any protocol."""
+"""What the asker's own tests decide: alone in `moot compare`, and ahead of any protocol."""

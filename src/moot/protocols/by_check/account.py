@@ -1,85 +1,100 @@
-"""What the checks decided, in words."""
+"""What the tests decided, in words. The standings and the grid say the rest."""
 
 from collections.abc import Iterator, Sequence
 
-from moot.compare.types import BASE
-from moot.evidence.checks import failed, holds
+from moot.compare.types import BASE, Matrix, Row, named
+from moot.evidence.checks import CheckedEvidence, failed, holds
 from moot.panel.experiments import CheckResult
-from moot.protocols.account import Account, Grounds, Point, points
-from moot.protocols.by_check.flow import Flaw, passing
-from moot.text import listing, one_line, shortened
+from moot.protocols.account import Account, Grounds, Point, Tone, points
+from moot.protocols.by_check.flow import Flaw
+from moot.text import listing, one_line, plural, shortened
+
+_NEEDED = "A test that fails on the base, and passes once the task is done, would give a winner."
 
 
-def named(check: CheckResult) -> str:
-    return f"`{shortened(one_line(check.command), 80)}`"
-
-
-def account(winner: str, checks: Sequence[CheckResult], flaws: Sequence[Flaw]) -> Account:
-    """For a run that the checks alone decided."""
-    deciding = [check for check in checks if winner in passing(check) and _failing(check)]
-    reasons = [_passed(check, winner) for check in deciding]
-    against = [
-        Point(
-            label="flaw"
-            if holds(f.checks)
-            else "evidence failed"
-            if failed(f.checks)
-            else "unproven",
-            text=f.text,
+def account(matrix: Matrix, checks: Sequence[CheckResult], flaws: Sequence[Flaw]) -> Account:
+    """For a run in which no seat chose."""
+    commands = listing(f"`{shortened(one_line(check.command), 80)}`" for check in checks)
+    reached_by = f"moot ran {commands} on each candidate and on the base. No model chose."
+    if not (winner := matrix.winner):
+        return Account(
+            headline=_undecided(matrix),
             tone="doubt",
-            checks=f.checks,
+            reached_by=reached_by,
+            rider="" if any(map(_is_fixed, matrix.tests)) or matrix.all_fail else _NEEDED,
+            grounds=grounds(matrix),
         )
-        for f in flaws
-    ]
-    what = "checks" if deciding[1:] else "check"
+    reasons, against = (_why(matrix, winner, checks),), tuple(map(_flaw, flaws))
+    failing = [row for row in matrix.tests if _is_against(matrix, row, winner)]
+    to_fix = (*against, *(_failing(row, winner) for row in failing[:5]))
+    but = f", though it does not pass {named([row.id for row in failing])}" if failing else ""
+    is_fatal = any(flaw.fatal for flaw in flaws)
     return Account(
-        headline=f"{winner} wins: it alone passes the {what}.",
-        tone="good",
-        reached_by=f"Code ran the asker's {what} on each option. A model only looked for flaws.",
-        sections=(*points("Why", reasons), *points(f"Still against {winner}", against)),
-        grounds={winner: Grounds(reasons=tuple(reasons), against=tuple(against))},
-        positions={named(check): listing(passing(check)) for check in checks},
+        headline=f"Nothing is ready: only {winner} passes the tests, and it has a fatal flaw."
+        if is_fatal
+        else f"{winner} wins on the tests{but}.",
+        tone="bad" if is_fatal else "doubt" if failing else "good",
+        reached_by=reached_by,
+        rider="" if is_fatal else "Basis: measured. Each deciding result was the same three times.",
+        sections=(
+            *points("Why", () if is_fatal else reasons),
+            *points("Fix before merging", to_fix, leads=True),
+        ),
+        grounds=grounds(matrix) | {winner: Grounds(reasons=reasons, against=to_fix)},
+        positions={f"{name}: tests": reason for name, reason in matrix.reasons.items()},
     )
 
 
-def _failing(check: CheckResult) -> list[str]:
-    return [tree for tree, output in check.outputs.items() if not output.passed and tree != BASE]
+def grounds(matrix: Matrix) -> dict[str, Grounds]:
+    def of(name: str, reason: str) -> Grounds:
+        said = (Point(text=reason, tone="bad" if name in matrix.out else "plain"),)
+        return Grounds(against=said) if name in matrix.out else Grounds(reasons=said)
+
+    return {name: of(name, reason) for name, reason in matrix.reasons.items()}
 
 
-def _passed(check: CheckResult, winner: str) -> Point:
-    losers, made = _failing(check), check.as_evidence()
-    do = "do" if losers[1:] else "does"
-    text = f"{winner} passes {named(check)}, and {listing(losers)} {do} not."
-    premise = made.evidence.model_copy(update={"premise": True})
-    last = ((name, check.outputs[name].text.strip().rpartition("\n")[2]) for name in losers)
-    return Point(
-        text=text,
-        checks=(made.model_copy(update={"evidence": premise}),),
-        notes=tuple(f"{name}: {shortened(one_line(line), 200)}" for name, line in last if line),
-    )
+def _undecided(matrix: Matrix) -> str:
+    if matrix.all_fail:
+        return "No winner: every candidate fails a test that another passes."
+    left = [name for name in matrix.reasons if name not in matrix.out]
+    if len(left) == 1:
+        return f"No winner: {left[0]} is left, but the tests do not show that it does the task."
+    which = listing(left) if len(left) <= 3 else plural(len(left), "candidate")
+    if len(matrix.groups) == 1:
+        return f"No winner: the tests do not tell {which} apart."
+    return f"No winner: the tests leave {which}."
 
 
-def against(name: str, checks: Sequence[CheckResult]) -> Grounds:
-    """The grounds of an option that the checks ruled out."""
-    lost = (check for check in checks if name in _failing(check))
-    return Grounds(
-        against=tuple(
-            Point(text=f"It fails {named(check)}.", tone="bad", checks=(check.as_evidence(),))
-            for check in lost
-        )
-    )
+def _is_fixed(row: Row) -> bool:
+    return row.by == BASE and row.results.get(BASE) == "failed" and "passed" in row.results.values()
 
 
-def all_fail(checks: Sequence[CheckResult], names: Sequence[str]) -> str:
-    """A sentence for the headline, or nothing."""
-    if shared := [check for check in checks if _failing(check) and not passing(check)]:
-        which = "option" if set(names) <= set(shared[0].outputs) else "option that is code"
-        return f"Every {which} fails {listing(map(named, shared))}."
-    failing = {name for check in checks for name in _failing(check)}
-    return "Every option fails a check." if checks and failing >= set(names) else ""
+def _is_against(matrix: Matrix, row: Row, winner: str) -> bool:
+    is_red = row.results[winner] != "passed" and row.id in matrix.red.get(winner, ())
+    return row.results[winner] == "failed" or (is_red and row.by in (BASE, winner))
 
 
-def alerts(checks: Sequence[CheckResult]) -> Iterator[str]:
-    for check in checks:
-        for name, paths in check.edited.items():
-            yield f"{name} edits the files of the check {named(check)}: {listing(paths[:5])}."
+def _why(matrix: Matrix, winner: str, checks: Sequence[CheckResult]) -> Point:
+    """A check that is green with the winner is a premise of its record."""
+
+    def premises() -> Iterator[CheckedEvidence]:
+        for made in (check.as_evidence() for check in checks if check.outputs[winner].passed):
+            premise = made.evidence.model_copy(update={"premise": True})
+            yield made.model_copy(update={"evidence": premise})
+
+    others = " Every other candidate is out." if matrix.out else ""
+    return Point(text=f"{winner}: {matrix.reasons[winner]}{others}", checks=tuple(premises()))
+
+
+def _failing(row: Row, winner: str) -> Point:
+    whose = "No tree passes it" if "passed" not in row.results.values() else f"{row.by} wrote it"
+    verb = "fails" if row.results[winner] == "failed" else "is not run"
+    said = shortened(one_line(row.messages.get(winner, "")), 300)
+    return Point(text=f"{row.id} {verb}. {whose}.", tone="doubt", notes=(said,) if said else ())
+
+
+def _flaw(flaw: Flaw) -> Point:
+    unproven = "evidence failed" if failed(flaw.checks) else "unproven"
+    label = "fatal" if flaw.fatal else "flaw" if holds(flaw.checks) else unproven
+    tone: Tone = "bad" if flaw.fatal else "doubt"
+    return Point(label=label, text=flaw.text, tone=tone, checks=flaw.checks)

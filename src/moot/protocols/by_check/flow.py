@@ -1,41 +1,45 @@
-"""Code rules options out by the checks. If one is left, a seat only looks for its flaws."""
+"""What is left for seats once the tests have spoken. If they name a winner, one looks for flaws."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from moot.brief import Brief, Frozen, Option
-from moot.compare.types import BASE
+from moot.compare.types import Matrix
 from moot.evidence.checks import CheckedEvidence, holds
-from moot.panel.experiments import CheckResult
 from moot.panel.panel import Panel
 from moot.panel.reply import Full, Items, Proof, Reply, Words
 from moot.panel.seat import FOR_RULING, Answer, InformedSeat
 from moot.protocols.basis import VerdictBasis
 from moot.protocols.procedure import Verdict
 
+B = TypeVar("B", bound=Brief[Any])
 SEAT = "inspector"
+NOTHING = Option(name="Merge nothing", description="Keep the base as it is.")
 
 
-def ruled_out(checks: Sequence[CheckResult], names: Sequence[str]) -> tuple[str, ...]:
-    """Those that fail a check which another passes. None, if that would leave no option."""
-    failing = {
-        tree
-        for check in checks
-        for tree, output in check.outputs.items()
-        if not output.passed and passing(check)
-    }
-    out = tuple(name for name in names if name in failing)
-    return out if len(out) < len(names) else ()
+def remaining(brief: B, matrix: Matrix | None, protocol: str) -> B:
+    """The options that the tests left. A lone one is held against merging nothing, which a pick's
+    seats can always choose."""
+    left = brief.without(matrix.out) if matrix else brief
+    if matrix and len(left.options) == 1 and protocol != "pick":
+        return left.model_copy(update={"options": (*left.options, NOTHING)})
+    return left
 
 
-def passing(check: CheckResult) -> list[str]:
-    return [tree for tree, output in check.outputs.items() if output.passed and tree != BASE]
+def seats(brief: Brief[Any], matrix: Matrix | None, *, small: bool) -> list[str] | None:
+    """Those that sit in the protocol's place, or None if the protocol runs.
+
+    A small model cannot tell whether a lone candidate does the task, so nobody is asked.
+    """
+    if not matrix or len(brief.without(matrix.out).options) > 1:
+        return None
+    return [SEAT] if matrix.winner else [] if small else None
 
 
 class FlawReply(Reply):
     what_goes_wrong: Annotated[str, Words(60, small=24)]
     evidence: Proof = ()
+    fatal: Annotated[bool, Full()] = False
 
 
 class InspectionReply(Reply):
@@ -54,23 +58,37 @@ class Inspector(InformedSeat[InspectionReply]):
 
 
 class Flaw(Frozen):
+    """It is `fatal` only if its evidence holds."""
+
     text: str
     checks: tuple[CheckedEvidence, ...] = ()
+    fatal: bool = False
+
+
+def by_tests(matrix: Matrix | None, lacks: str = "") -> Verdict[Any]:
+    if matrix and matrix.winner:
+        return Verdict("winner", matrix.winner, None, VerdictBasis("measured", lacks=lacks))
+    return Verdict("undecided", None, None)
 
 
 async def inspect(
-    brief: Brief[Any], winner: str, panel: Panel
+    brief: Brief[Any], matrix: Matrix | None, panel: Panel
 ) -> tuple[Verdict[Any], tuple[Flaw, ...]]:
-    """The verdict stands whatever the seat says, and if it fails."""
-    context = panel.context(brief)
-    seat = Inspector(name=SEAT, bench=0, context=context, options=brief.options, winner=winner)
-    answer = await panel.ask(seat)
+    """The tests' verdict stands unless the seat proves a fatal flaw."""
+    if not (matrix and matrix.winner):
+        return by_tests(matrix), ()
+    context, winner = panel.context(brief), matrix.winner
+    answer = await panel.ask(
+        Inspector(name=SEAT, bench=0, context=context, options=brief.options, winner=winner)
+    )
     if not isinstance(answer, Answer):
-        return Verdict("winner", winner, None, VerdictBasis("measured")), ()
-    flaws = (
-        Flaw(text=f.what_goes_wrong, checks=answer.checked(f.evidence)) for f in answer.reply.flaws
-    )
-    verdict: Verdict[Any] = Verdict(
-        "winner", winner, None, VerdictBasis("measured", lacks=answer.reply.lacks)
-    )
-    return verdict, tuple(sorted(flaws, key=lambda flaw: not holds(flaw.checks)))
+        return by_tests(matrix), ()
+    found = ((flaw, answer.checked(flaw.evidence)) for flaw in answer.reply.flaws)
+    flaws = [
+        Flaw(text=flaw.what_goes_wrong, checks=checks, fatal=flaw.fatal and holds(checks))
+        for flaw, checks in found
+    ]
+    flaws.sort(key=lambda flaw: (not flaw.fatal, not holds(flaw.checks)))
+    if flaws and flaws[0].fatal:
+        return Verdict("none-ready", None, None), tuple(flaws)
+    return by_tests(matrix, answer.reply.lacks), tuple(flaws)

@@ -1,0 +1,39 @@
+"""A candidate's standing, in a sentence or two that stand beside its name."""
+
+from collections.abc import Iterator, Sequence
+
+from moot.compare.rules import Standing
+from moot.compare.types import BASE, Row, named
+from moot.text import listing
+
+
+def reason(name: str, standing: Standing) -> str:
+    return " ".join(list(_said(name, standing))[:2])
+
+
+def _said(name: str, standing: Standing) -> Iterator[str]:
+    def of(rows: Sequence[Row]) -> str:
+        return named([row.id for row in rows])
+
+    if rows := standing.evades:
+        verb = "Drops" if rows[0].results[name] == "dropped" else "Loosens"
+        yield f"{verb} {of(rows)}, which the base fails and a rival passes."
+    if rows := standing.fails:
+        broken = [row for row in rows if row.by == BASE and row.results[BASE] == "passed"]
+        whose = "" if rows[0].by == BASE else "its own "
+        yield f"Breaks {of(broken)}." if broken else f"Fails {whose}{of(rows)}, which a rival passes."
+    if standing.evades or standing.fails:
+        return
+    if rows := standing.unsure:
+        is_flaky = rows[0].results[name] == "flaky"
+        why = f"No result for {of(rows)}. {rows[0].messages.get(name, '')}".strip()
+        yield f"Is flaky on {of(rows)}." if is_flaky else why
+    if rows := standing.changed:
+        verb = "Drops" if rows[0].results[name] == "dropped" else "Does not pass the base's"
+        yield f"{verb} {of(rows)}, which may be the task."
+    if rows := standing.fixes:
+        yield f"Passes {of(rows)}, which the base fails."
+    if rows := standing.exposed:
+        yield f"Fails {of(rows)}, from {listing(dict.fromkeys(row.by for row in rows))}."
+    if not (standing.unsure or standing.changed or standing.fixes or standing.exposed):
+        yield f"Fails {of(standing.red)}, as all do." if standing.red else "Breaks no test."
