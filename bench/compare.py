@@ -79,7 +79,10 @@ def warm_build(folder: Path) -> tuple[float, float]:
 
     def source(n: int, extra: int = 0) -> str:
         steps = "".join(f"  x = x * {k + 3} + (x >> {k % 7 + 1});\n" for k in range(40))
-        many = "".join(f"unsigned f{n}_{k}(unsigned x) {{\n{steps}  return x + {k + extra};\n}}\n" for k in range(12))
+        many = "".join(
+            f"unsigned f{n}_{k}(unsigned x) {{\n{steps}  return x + {k + extra};\n}}\n"
+            for k in range(12)
+        )
         return f"#include <stdio.h>\n#include <stdlib.h>\n{many}"
 
     files = {f"lib/part{n}.c": source(n) for n in range(40)} | {

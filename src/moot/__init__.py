@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from moot.library import (
         arbitrate,
         arbitrate_async,
+        compare,
+        compare_async,
         consult,
         consult_async,
         council,
@@ -48,6 +50,8 @@ __all__ = [
     "apply",
     "arbitrate",
     "arbitrate_async",
+    "compare",
+    "compare_async",
     "consult",
     "consult_async",
     "council",

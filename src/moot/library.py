@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from moot.decisions.reopen import reopen as _reopen
 from moot.decisions.review import review as _review
 from moot.result import Result
-from moot.run import archive, runner
+from moot.run import archive, comparing, runner
 from moot.run.arguments import Arguments, blocking, decide
 
 if TYPE_CHECKING:
@@ -91,6 +91,7 @@ async def arbitrate_async(
     )
 
 
+compare_async = comparing.compare
 resume_async, show_async, verify_async = runner.resume, archive.show, archive.verify
 reopen_async, review_async = _reopen, _review
 
@@ -99,6 +100,7 @@ debate = blocking(debate_async)
 council = blocking(council_async)
 consult = blocking(consult_async)
 arbitrate = blocking(arbitrate_async)
+compare = blocking(compare_async)
 resume = blocking(resume_async)
 show = blocking(show_async)
 verify = blocking(verify_async)

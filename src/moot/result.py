@@ -11,7 +11,7 @@ from moot.protocols import framing
 from moot.protocols.account import Account, Audience
 from moot.protocols.basis import Basis, VerdictBasis
 from moot.protocols.by_check import account as by_check
-from moot.protocols.by_check.flow import Flaw, ruled_out
+from moot.protocols.by_check.flow import NOTHING, Flaw, remaining
 from moot.protocols.comparison import Comparison, EarlierRun, earlier_tries, sections
 from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
@@ -64,6 +64,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     `folder` is where in the repository the protocol's files are, if it writes any there.
     `turns_on` is the test that would settle an `unmeasured` verdict, or what would tip a close one.
     `checks` are the user's own. Where they leave one option, `flaws` takes the place of `detail`.
+    `argued_to` is the protocol's own outcome, where that was to merge nothing.
     `parent` is the run that this one follows up, and `tries` are earlier runs on its options.
     """
 
@@ -100,6 +101,7 @@ class Result(Frozen, Generic[Terms, Detail]):
     record: OnRecord | None = None
     turns_on: str = ""
     lacks: str = ""
+    argued_to: str = ""
     checks: tuple[CheckResult, ...] = ()
     matrix: Matrix | None = None
     candidates: tuple[Patch, ...] = ()
@@ -119,13 +121,14 @@ class Result(Frozen, Generic[Terms, Detail]):
     @property
     def has_verdict(self) -> bool:
         """Whether seats or checks came to an outcome, be it a split."""
-        return self.outcome is not None and (self.detail is not None or self.winner is not None)
+        return self.outcome is not None and (self.detail is not None or self.matrix is not None)
 
     @property
     def needs_choice(self) -> bool:
         """Whether there is no winner, or one whose own check is still red."""
         outputs = (check.outputs.get(self.winner or "") for check in self.checks)
-        return not self.winner or any(output and not output.passed for output in outputs)
+        is_red = bool(self.matrix and self.matrix.red.get(self.winner or ""))
+        return not self.winner or is_red or any(output and not output.passed for output in outputs)
 
     @property
     def is_blind(self) -> bool:
@@ -147,10 +150,12 @@ class Result(Frozen, Generic[Terms, Detail]):
         account = framing.with_findings(
             account, self.checks, said, self.winner, self.lacks, has_grid=has_grid
         )
-        account = framing.with_basis(account, verdict_basis, self.winner, audience, self.run or "")
-        if failing := by_check.all_fail(self.checks, self.brief.names):
-            changes = {"headline": f"{failing} {account.headline}", "tone": "bad"}
-            account = account.model_copy(update=changes)
+        if self.detail is not None:
+            run = self.run or ""
+            account = framing.with_basis(account, verdict_basis, self.winner, audience, run)
+            if self.matrix and self.matrix.all_fail:
+                headline = f"Every candidate fails a test that another passes. {account.headline}"
+                account = account.model_copy(update={"headline": headline, "tone": "bad"})
         then = self.reopened
         since = sections(then, self.outcome, self.winner, self.models) if then else ()
         tries = earlier_tries([t for t in self.tries if t.run != self.parent], self.brief.question)
@@ -158,20 +163,20 @@ class Result(Frozen, Generic[Terms, Detail]):
 
     def _argued(self, outcome: str, verdict_basis: VerdictBasis, audience: Audience) -> Account:
         """The account of the options that the checks left, and why the others are out."""
-        out = ruled_out(self.checks, self.brief.names)
+        matrix = self.matrix or Matrix()
         if self.detail is None:
-            account = by_check.account(str(self.winner), self.checks, self.flaws)
-        else:
-            verdict = Verdict(outcome, self.winner, self.detail, verdict_basis)
-            account = procedure(self.protocol).account(self.brief.without(out), verdict, audience)
-            if out:
-                said = f"The checks ruled out {listing(out)}. {account.reached_by}"
-                account = account.model_copy(update={"reached_by": said})
-        grounds = account.grounds | {name: by_check.against(name, self.checks) for name in out}
-        alerts = (*by_check.alerts(self.checks), *account.alerts)
-        account = account.model_copy(update={"grounds": grounds, "alerts": alerts})
-        leaned = "" if self.detail else audience.leaned(self.winner)
-        return account.model_copy(update={"headline": account.headline + leaned})
+            account = by_check.account(matrix, self.checks, self.flaws)
+            headline = account.headline + audience.leaned(self.winner)
+            return account.model_copy(update={"headline": headline})
+        left = remaining(self.brief, self.matrix, self.protocol)
+        came_to = (self.argued_to, NOTHING.name) if self.argued_to else (outcome, self.winner)
+        verdict = Verdict(*came_to, self.detail, verdict_basis)
+        account = procedure(self.protocol).account(left, verdict, audience)
+        out = f"The tests ruled out {listing(matrix.out)}. " if matrix.out else ""
+        grounds = by_check.grounds(matrix) | account.grounds
+        return account.model_copy(
+            update={"grounds": grounds, "reached_by": out + account.reached_by}
+        )
 
 
 AnyResult = Result[Any, Any]

@@ -120,3 +120,10 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint to append to an error, or nothing."""
     close = get_close_matches(word, list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def ends(text: str, most: int | None) -> str:
+    """The start and the end of a long text. A summary or an error mostly comes last."""
+    if most is None or len(text) <= most:
+        return text
+    return f"{text[: most // 3]}\n[… {len(text) - most:,} characters …]\n{text[most // 3 - most :]}"

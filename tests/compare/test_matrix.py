@@ -44,7 +44,9 @@ def test_getting_to_green_without_the_fix_is_out(bug, files, status):
 
 def test_a_refactor_that_moves_code_and_tests_stays_in(bug):
     moved = suite(TWO, head="import price as fee")
-    bug.add("tidy", {"fee.py": None, "price.py": RIGHT, "test_fee.py": None, "test_price.py": moved})
+    bug.add(
+        "tidy", {"fee.py": None, "price.py": RIGHT, "test_fee.py": None, "test_price.py": moved}
+    )
     assert bug.compare() == (None, [])
     assert bug.got("test_fee.T.test_two")["tidy"] == "inapplicable"
 

@@ -31,24 +31,37 @@ def test_what_a_command_runs_is_a_test_and_what_it_works_on_is_not():
         **dict.fromkeys(("checks/retry.py", "fee.c", "app.py", "gen.js"), ""),
     }
     found = parts("npm test", base, (), known=False)
-    assert {path for path in base if found.is_whole(path)} == {"ci/all.sh", "checks/retry.py", "t.c"}
+    assert {path for path in base if found.is_whole(path)} == {
+        "ci/all.sh",
+        "checks/retry.py",
+        "t.c",
+    }
 
 
 def rust(code, test):
-    tests = f"#[cfg(test)]\nmod tests {{\n    #[test]\n    fn two() {{\n        {test}\n    }}\n}}\n"
+    tests = (
+        f"#[cfg(test)]\nmod tests {{\n    #[test]\n    fn two() {{\n        {test}\n    }}\n}}\n"
+    )
     return f"fn fee() -> u8 {{\n    {code}\n}}\n\n{tests}\nfn after() {{}}\n"
 
 
 def pom(code, test):
-    plugins = (f"<plugin><artifactId>maven-{name}-plugin</artifactId>{text}</plugin>\n" for name, text in (("compiler", code), ("surefire", test)))
+    plugins = (
+        f"<plugin><artifactId>maven-{name}-plugin</artifactId>{text}</plugin>\n"
+        for name, text in (("compiler", code), ("surefire", test))
+    )
     return f"<project>{''.join(plugins)}</project>\n"
 
 
 MIXED = {
     "src/lib.rs": rust,
     "pom.xml": pom,
-    "pyproject.toml": lambda code, test: f"[tool.pytest.ini_options]\na = {test}\n[x]\nb = {code}\n",
-    "CMakeLists.txt": lambda code, test: f"add_library(a {code})\nadd_test(NAME t\n  COMMAND {test})\n",
+    "pyproject.toml": lambda code, test: (
+        f"[tool.pytest.ini_options]\na = {test}\n[x]\nb = {code}\n"
+    ),
+    "CMakeLists.txt": lambda code, test: (
+        f"add_library(a {code})\nadd_test(NAME t\n  COMMAND {test})\n"
+    ),
     "Makefile": lambda code, test: f"test: all\n\tpytest {test}\nall:\n\tcc {code}\n",
     "package.json": lambda code, test: json.dumps({"main": code, "jest": test}, indent=2),
 }

@@ -119,7 +119,8 @@ def test_dropping_or_loosening_a_test_never_helps(rows, how):
 def test_an_unknown_never_makes_a_winner(rows, name, data):
     at = data.draw(st.sampled_from([n for n, r in enumerate(rows) if r.by == BASE]))
     unknown, passed, failed = (
-        standings(with_result(rows, at, name, got), NAMES) for got in ("unknown", "passed", "failed")
+        standings(with_result(rows, at, name, got), NAMES)
+        for got in ("unknown", "passed", "failed")
     )
     assert unknown.winner is None or failed.winner == unknown.winner
     assert unknown.winner is None or passed.winner in (None, unknown.winner)

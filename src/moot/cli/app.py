@@ -12,6 +12,7 @@ from your repository.
 
 \b
 Use        when
+compare    several branches or worktrees do one task, and tests may tell them apart
 pick       the choice is costly to undo, and you doubt the favourite
 debate     a trade-off between two options should go on record
 council    you will decide, and suspect your own framing
@@ -19,16 +20,18 @@ consult    you have a quick "X or Y?", in English or Spanish
 arbitrate  the options are open, or facts are in dispute
 
 \b
+  moot compare --worktrees --check "pytest -q"
   moot pick "Redis or Postgres for the job queue?" --leaning Redis
 """
 
 _EXIT_CODES = "Exit codes: 0 finished, 1 failed, 2 bad input, 3 waiting or stopped, and resumable."
 
 _MODULES = {
+    **{name: name for name in ("compare", "apply")},
     **dict.fromkeys(("pick", "debate", "council", "consult", "arbitrate"), "protocols"),
     **dict.fromkeys(("runs", "show", "resume", "verify", "export"), "runs"),
     **dict.fromkeys(("relay", "seats", "seat", "answer"), "relay"),
-    **{name: name for name in ("apply", "accept", "reopen", "review", "adr")},
+    **{name: name for name in ("accept", "reopen", "review", "adr")},
     **{name: name for name in ("install", "mcp", "trust", "init", "doctor", "audition")},
 }
 """The module in `moot.cli` that has a function, or a group of commands, of each name."""

@@ -1,15 +1,19 @@
 """A run's progress on standard error: a live line for each seat, or plain lines when piped."""
 
+import shutil
 import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import typer
+
 from moot.backends.types import Usage
 from moot.brief import Notice
 from moot.cli.common import confirm, fancy, tell
 from moot.cli.repeats import REPEATED
+from moot.compare.types import Matrix
 from moot.errors import Stopped
 from moot.report.facts import tokens, understood
 from moot.result import AnyResult
@@ -20,7 +24,13 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 ASK_ABOVE_DOLLARS = 1
-_STYLES = {"waiting": "dim", "reading": "cyan", "retrying": "yellow", "done": "green"}
+_STYLES = {
+    "waiting": "dim",
+    "reading": "cyan",
+    "testing": "cyan",
+    "retrying": "yellow",
+    "done": "green",
+}
 
 
 @dataclass
@@ -29,10 +39,11 @@ class _Row:
     usage: Usage = field(default_factory=Usage)
     began: float | None = None
     ended: float | None = None
+    note: str = ""
 
     def cells(self) -> tuple[str, str]:
         took = f"{(self.ended or time.monotonic()) - self.began:.0f} s" if self.began else ""
-        return tokens(self.usage), took
+        return self.note or tokens(self.usage), took
 
 
 class Watcher(Progress):
@@ -47,6 +58,27 @@ class Watcher(Progress):
     def admit(self, notes: Sequence[str]) -> Sequence[str]:
         question = "{} is untracked, and may bear on this decision. Let the seats read it?"
         return [path for path in notes if self._ask_notes and confirm(question.format(path))]
+
+    def began(self, run: str) -> None:
+        self.run = run
+
+    def commands(self, name: str, ended: int, asked: int) -> None:
+        row = self._rows.setdefault(name, _Row(began=time.monotonic()))
+        row.phase, row.note = "done" if ended == asked else "testing", f"{ended} of {asked} runs"
+        row.ended = time.monotonic() if ended == asked else None
+        if fancy(sys.stderr):
+            self._live = self._live or self._draw()
+        elif ended == asked:
+            tell(f"{name}: " + ", ".join(row.cells()))
+
+    def compared(self, matrix: Matrix) -> None:
+        from moot.report import terminal
+
+        self.close()
+        self._live, self._rows = None, {}
+        lines = terminal.matrix_lines(matrix, shutil.get_terminal_size((terminal.WIDTH, 0)).columns)
+        shown = (terminal.coloured if fancy(sys.stderr) else terminal.joined)(lines)
+        typer.echo(f"{shown}\n" if lines else "", err=True, nl=bool(lines))
 
     def planned(self, plan: AnyResult) -> None:
         self.run = plan.run

@@ -60,9 +60,13 @@ class Installed:
 
     def _extensions(self, checkout: str) -> bool:
         """Whether git ignores an extension module there. A C library is built by its check."""
-        ignored = git.listed(Path(checkout), "--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = git.listed(
+            Path(checkout), "--others", "--ignored", "--exclude-standard", "--directory"
+        )
         names = (posixpath.basename(path) for path in ignored or ())
-        return any(name.endswith(NATIVE) and not re.fullmatch(r"lib[^.]*\.so", name) for name in names)
+        return any(
+            name.endswith(NATIVE) and not re.fullmatch(r"lib[^.]*\.so", name) for name in names
+        )
 
 
 def _needs(path: str, data: bytes) -> list[object] | None:

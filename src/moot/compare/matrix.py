@@ -265,7 +265,7 @@ class Sheet:
             tests |= {t: f for t, f in results.files.items() if f in unloaded and t not in of_base}
         self._files |= tests
         for test, file in tests.items():
-            cells = {name: _NOT_CROSSED for name in self._trees}
+            cells = dict.fromkeys(self._trees, _NOT_CROSSED)
             cells |= {name: _anothers(results.of(test, file)) for name, results in runs.items()}
             cells[by] = self.own[by].of(test, file)
             old = of_base[test].results if test in of_base else {}
@@ -297,7 +297,9 @@ class _Taken:
         self.results, self.only, self._own = results, only, own
 
     def of(self, test: str, file: str) -> Cell:
-        return (self.results if self.only is None or test in self.only else self._own).of(test, file)
+        return (self.results if self.only is None or test in self.only else self._own).of(
+            test, file
+        )
 
 
 def _with_errors(tests: Tests, results: Results) -> Tests:

@@ -21,7 +21,9 @@ def _said(name: str, standing: Standing) -> Iterator[str]:
     if rows := standing.fails:
         broken = [row for row in rows if row.by == BASE and row.results[BASE] == "passed"]
         whose = "" if rows[0].by == BASE else "its own "
-        yield f"Breaks {of(broken)}." if broken else f"Fails {whose}{of(rows)}, which a rival passes."
+        yield (
+            f"Breaks {of(broken)}." if broken else f"Fails {whose}{of(rows)}, which a rival passes."
+        )
     if standing.evades or standing.fails:
         return
     if rows := standing.unsure:

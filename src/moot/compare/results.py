@@ -11,8 +11,8 @@ from moot.compare.runners.types import TestResult
 from moot.compare.types import Status
 
 COMMAND, BUILD = "", " "
-"""The command itself is two tests. One fails if it exits with an error that no failed test explains,
-and the other if it does so before it has started a runner that it starts on some tree."""
+"""The command itself is two tests. One fails if it exits with an error that no failed test
+explains, and the other if it does so before it starts the runner that it starts elsewhere."""
 _ERROR_LINE = re.compile(r"(?im)^.*(?:error|fail|assert|panic|exception).*$")
 _OFFLINE = re.compile(r"--offline|offline mode|GOPROXY=off|module lookup disabled|ENOTCACHED")
 

@@ -18,7 +18,8 @@ from moot.dossier import pins
 from moot.errors import InputError, MootError
 from moot.panel.experiments import Experiments
 from moot.protocols.comparison import Earlier
-from moot.protocols.registry import procedure
+from moot.protocols.pick.types import PickTerms
+from moot.protocols.registry import COMPARE, procedure
 from moot.records import amend
 from moot.records.checkout import inside, read_page
 from moot.records.names import bundle_path
@@ -102,12 +103,15 @@ def of_run(run: Run, repo: str | Path | None) -> Parent:
         code = run.candidates.options if run.candidates else ()
         folders = {option.typed: option.tree.checkout for option in code if option.is_worktree}
         setup |= cast(Setup, run.sealed.code | {"folders": folders})
-        setup["checks"] = [check.command for check in execution.checks]
+        setup["checks"] = execution.checks
         setup |= Setup(experiments=execution.experiments or None, sandbox=execution.sandbox)
         setup |= Setup(carry=execution.carry, jobs=execution.jobs)
         chosen = {"model", "judge_models", "base_url", "api_key_env"}
         models = cast(Setup, header.models.model_dump(include=chosen))
         brief = brief.without(list(run.sealed.rivals.values()))
+    if header.protocol == COMPARE:
+        # It goes to a quick pick, on the user's own model.
+        brief, models = brief.model_copy(update={"terms": PickTerms(quick=True)}), Setup()
     brief, notices = _still_there(brief, None, root) if root else (brief, ())
     recorded, account = archive.on_record(run), result.account()
     record = recorded.path if recorded else run.sealed.earlier.record if run.sealed.earlier else ""
@@ -123,7 +127,7 @@ def of_run(run: Run, repo: str | Path | None) -> Parent:
     )
     brought = considered(result, account).values() if account else ()
     return Parent(
-        protocol=header.protocol,
+        protocol="pick" if header.protocol == COMPARE else header.protocol,
         brief=brief,
         earlier=earlier,
         leaning=result.leaning,

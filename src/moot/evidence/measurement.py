@@ -10,6 +10,7 @@ from statistics import median
 from moot.brief import Frozen
 from moot.compare.types import BASE
 from moot.sandbox.types import Output
+from moot.text import ends
 
 MOST_FIGURES = 12
 _WORTH_COMPARING = 300
@@ -120,13 +121,6 @@ def figures_of(outputs: Sequence[Output], claim: str = "") -> tuple[Figure, ...]
         for name in names
         if name in kept
     )
-
-
-def ends(text: str, most: int | None) -> str:
-    """The start and the end of a long text. A summary or an error mostly comes last."""
-    if most is None or len(text) <= most:
-        return text
-    return f"{text[: most // 3]}\n[… {len(text) - most:,} characters …]\n{text[most // 3 - most :]}"
 
 
 def _steady(text: str) -> str:

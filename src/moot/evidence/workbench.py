@@ -11,7 +11,7 @@ from threading import Condition, Event, RLock
 from typing import TYPE_CHECKING
 
 from moot.compare.types import BASE
-from moot.evidence.measurement import Reruns, Script, ends
+from moot.evidence.measurement import Reruns, Script
 from moot.files import home
 from moot.redact.code_options import CodeOption
 from moot.redact.exhibits import withholds
@@ -24,6 +24,7 @@ from moot.repo.types import EXECUTABLE, PLAIN, File
 from moot.sandbox import folders
 from moot.sandbox.copies import Copy, locked
 from moot.sandbox.types import SEAT_LIMITS, Limits, Mode, Output
+from moot.text import ends
 
 if TYPE_CHECKING:
     from moot.sandbox.sandbox import Sandbox

@@ -66,6 +66,17 @@ class Start(Arguments):
     dry_run: bool = Field(False, description="Show the brief and cost only")
 
 
+class Compare(Arguments):
+    checks: tuple[str, ...] = Field((), description="The user's test commands")
+    worktrees: bool = Field(False, description="Every other worktree")
+    branches: tuple[str, ...] = Field((), description="Refs, folders or globs")
+    patches: tuple[str, ...] = ()
+    base: str = ""
+    carry: tuple[str, ...] = ()
+    jobs: int | None = None
+    repo: str = Field("", description="The project's absolute path")
+
+
 class Reopen(Arguments):
     run: str = Field(description="A run, or a record's path")
     facts: tuple[str, ...] = ()

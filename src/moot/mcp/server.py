@@ -34,6 +34,10 @@ _TOOLS: dict[str, tuple[type[arguments.Arguments], str]] = {
         'advice on the user\'s framing. consult: a quick "X or Y?". arbitrate: open options or '
         "disputed facts.",
     ),
+    "moot_compare": (
+        arguments.Compare,
+        "Give every branch the same tests, with no model. Only the user runs `moot apply`.",
+    ),
     "moot_reopen": (arguments.Reopen, "Argue a run or record again, with what the user adds."),
     "moot_wait": (arguments.Wait, "Wait for a run's progress, waiting seats or report."),
     "moot_resume": (

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from moot.decisions.reopen import followed_up
 from moot.errors import InputError, MootError
@@ -16,6 +16,7 @@ from moot.mcp import texts
 from moot.mcp.arguments import (
     LONGEST_WAIT,
     Answer,
+    Compare,
     OfRun,
     Paths,
     Reopen,
@@ -33,6 +34,7 @@ from moot.repo.git import repository_root
 from moot.report import terminal
 from moot.result import AnyResult
 from moot.run import archive, listing, relay, runner, store
+from moot.run.comparing import prepare_comparison
 from moot.run.prepare import Setup, prepare
 from moot.run.progress import Progress
 from moot.settings import load_settings
@@ -94,6 +96,12 @@ def _prepared(given: Start) -> store.Run:
     return prepare(given.protocol, request, setup)
 
 
+def _compared(given: Compare) -> store.Run:
+    _, setup = _allowed(_repo(given.repo), given.checks)
+    flags = given.model_dump(exclude={"repo"}, exclude_defaults=True)
+    return prepare_comparison(setup | cast(Setup, flags))
+
+
 def _followed_up(given: Reopen) -> store.Run:
     root, setup = _allowed(_repo(given.repo))
     added = UserInput(
@@ -103,7 +111,7 @@ def _followed_up(given: Reopen) -> store.Run:
         exhibits=tuple(root / Path(path).expanduser() for path in given.exhibits),
     )
     run = followed_up(given.run, added, given.drop, setup)
-    _allowed(root, [c.command for c in Experiments(run.journal).execution.checks])
+    _allowed(root, Experiments(run.journal).execution.checks)
     return run
 
 
@@ -122,6 +130,9 @@ class Tools:
 
     async def start(self, given: Start) -> str:
         return await self._begin(lambda: _prepared(given), given.dry_run)
+
+    async def compare(self, given: Compare) -> str:
+        return await self._begin(lambda: _compared(given))
 
     async def reopen(self, given: Reopen) -> str:
         return await self._begin(lambda: _followed_up(given))

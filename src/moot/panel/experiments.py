@@ -2,7 +2,7 @@
 
 execution               what the user allowed: `Execution`
 code-options            the options that exist as code
-check/N                 the user's own check, on each tree
+checks                  what the user's own checks printed on each tree
 matrix                  each test of those checks, on each tree
 experiment/DIGEST       a script that was given as evidence, run again
 tried/SEAT/DIGEST       every script that a seat ran or gave, with what it printed
@@ -18,8 +18,8 @@ from threading import Lock
 from typing import Literal
 
 from moot.brief import Frozen, Notice
-from moot.compare.types import BASE, Matrix
-from moot.errors import InputError, MootError
+from moot.compare.types import Matrix
+from moot.errors import MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
 from moot.evidence.measurement import File, Reruns, Script, behaviour
@@ -27,24 +27,15 @@ from moot.evidence.workbench import Workbench
 from moot.panel.diffs import unified
 from moot.panel.journal import Journal
 from moot.redact.code_options import CodeOption
-from moot.redact.secrets import mask
-from moot.sandbox.types import CHECK_LIMITS, Limits, Output
-from moot.text import one_line, shortened
+from moot.sandbox.types import Limits, Output
 
-EXECUTION, CODE_OPTIONS, MATRIX = "execution", "code-options", "matrix"
-_NOT_RUN = (126, 127)
-
-
-class UserCheck(Script):
-    """`edited` has, for each option that changes the check's own files, which those are."""
-
-    edited: dict[str, tuple[str, ...]] = {}
+EXECUTION, CODE_OPTIONS, CHECKS, MATRIX = "execution", "code-options", "checks", "matrix"
 
 
 class Execution(Frozen):
     experiments: bool = False
     sandbox: Literal["auto", "none"] = "auto"
-    checks: tuple[UserCheck, ...] = ()
+    checks: tuple[str, ...] = ()
     carry: tuple[str, ...] = ()
     jobs: int | None = None
 
@@ -61,7 +52,10 @@ class Execution(Frozen):
             yield Notice(code="no-experiments", message=message)
 
 
-class CheckResult(UserCheck):
+class CheckResult(Script):
+    """`edited` has, for each candidate that changes tests of the base's, the files."""
+
+    edited: dict[str, tuple[str, ...]] = {}
     outputs: dict[str, Output]
 
     def as_evidence(self) -> CheckedEvidence:
@@ -127,28 +121,11 @@ class Experiments:
             raise MootError(message, code="incomplete")
         return self.workbench
 
-    def run_checks(self) -> None:
-        for number, check in enumerate(self.execution.checks, 1):
-            if (key := f"check/{number}") not in self._journal:
-                trial = self._live.trial(check, 1, limits=CHECK_LIMITS, bare=False)
-                outputs = {tree: runs[0] for tree, runs in trial.outputs.items()}
-                if all(output.exit_code in _NOT_RUN for output in outputs.values()):
-                    said = shortened(one_line(outputs[BASE].text), 200)
-                    raise InputError(
-                        f"The check did not start ({said}). It has the project's files and "
-                        "installed dependencies, and the tools on PATH. Correct --check."
-                    )
-                shown = dict(check) | {"command": mask(check.command)}
-                result = CheckResult(**shown, outputs=outputs)
-                self._journal.put(key, result.model_dump(mode="json"), paid=True)
-
-    @property
+    @cached_property
     def checks(self) -> tuple[CheckResult, ...]:
-        """Those that have run."""
-        keys = (f"check/{number + 1}" for number in range(len(self.execution.checks)))
-        return tuple(CheckResult(**self._journal[key]) for key in keys if key in self._journal)
+        return tuple(CheckResult(**check) for check in self._journal.get(CHECKS, ()))
 
-    @property
+    @cached_property
     def matrix(self) -> Matrix | None:
         return Matrix.model_validate(self._journal[MATRIX]) if MATRIX in self._journal else None
 

@@ -14,11 +14,11 @@ from moot.compare.types import BASE, Row
 from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
 from moot.evidence.checks.reference import rows_by_id
-from moot.evidence.measurement import ends, transcript
+from moot.evidence.measurement import transcript
 from moot.panel.diffs import Text, shown_diffs
 from moot.panel.schema import outline
 from moot.panel.seat import InformedSeat, Seat, SharedContext
-from moot.text import count_tokens, one_line
+from moot.text import count_tokens, ends, one_line
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -23,7 +23,7 @@ from moot.evidence.checks import (
     offered,
 )
 from moot.evidence.checks.experiment import FILES_SCHEMA, RUNS, unfit
-from moot.evidence.measurement import Reruns, Script, ends, grouped, transcript
+from moot.evidence.measurement import Reruns, Script, grouped, transcript
 from moot.evidence.tools import TOOLS, run_tool
 from moot.panel.experiments import Experiments, Probe
 from moot.panel.prompts import Shown, fence
@@ -34,7 +34,7 @@ from moot.redact.secrets import MASK, WHY_MASKED
 from moot.redact.types import EXHIBIT, Exhibit, Source
 from moot.repo.paths import normal_path
 from moot.sandbox.types import SEAT_LIMITS, Output
-from moot.text import one_line, some
+from moot.text import ends, one_line, some
 
 MOST_CALLS_A_TURN = 12
 MOST_CHARACTERS_A_TURN = 28_000

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import mean
 
 from moot.evidence.checks import CheckedEvidence
-from moot.evidence.measurement import ends
 from moot.markup import Writer, blocks, code_block, code_span, document, escape
 from moot.protocols.account import (
     Account,
@@ -27,7 +26,7 @@ from moot.protocols.account import (
 from moot.report import facts, grid
 from moot.report.candidates import Room, with_candidates
 from moot.result import AnyResult
-from moot.text import one_line, plural, shortened
+from moot.text import ends, one_line, plural, shortened
 
 MOST_BYTES = 40_000
 """GitHub refuses a comment of more than 65,536 characters."""

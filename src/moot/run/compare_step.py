@@ -32,8 +32,10 @@ def commands_of(given: Sequence[str], root: Path | None, *, confined: bool) -> t
         raise InputError(f"A run takes up to {MOST_CHECKS} checks. Join some with &&.")
     for fault in filter(None, (unfit(Script(command=command)) for command in commands)):
         raise InputError(f"--check: {fault}")
-    for word in _SCRIPT.findall(" ".join(commands)) if confined and root else ():
-        place = Path(os.path.normpath(f"{root}/{word}" if not word.startswith("/") else word))
+    if not root:
+        return tuple(commands)
+    for word in _SCRIPT.findall(" ".join(commands)) if confined else ():
+        place = Path(os.path.normpath(root / word))
         if os.path.lexists(place) and not place.is_relative_to(enclosing(root) or root):
             raise InputError(
                 f"The check names {word}, which is outside the repository, so the sandbox lacks "
@@ -61,7 +63,11 @@ def _compare(run: Run, progress: Progress, cancel: Event) -> None:
     from moot.sandbox.true_copies import TrueCopies
 
     assert run.folder and run.candidates
-    execution, candidates, typed = Experiments(run.journal).execution, run.candidates, run.sealed.rivals
+    execution, candidates, typed = (
+        Experiments(run.journal).execution,
+        run.candidates,
+        run.sealed.rivals,
+    )
     kept, earlier = run.folder / _KEPT, run.sealed.earlier
     if earlier and (theirs := run.folder.parent / earlier.run / _KEPT).is_dir():
         shutil.copytree(theirs, kept, dirs_exist_ok=True)

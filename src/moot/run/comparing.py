@@ -11,6 +11,8 @@ from moot.errors import InputError
 from moot.panel.experiments import Execution, Experiments
 from moot.panel.journal import Journal
 from moot.protocols.registry import COMPARE, procedure
+from moot.redact.diffs import redacted
+from moot.redact.sealing import Sealer
 from moot.redact.snapshot import Snapshot
 from moot.repo import git
 from moot.result import AnyResult
@@ -78,7 +80,11 @@ def prepare_comparison(setup: Setup, exclude: Sequence[str] = ()) -> Run:
     )
     run = Run(header, Sealed(rivals=rivals.typed, code=dict(rivals.flags)), Journal())
     run.snapshot, run.trees, run.candidates = snapshot, rivals.found.store, rivals.found.candidates
-    Experiments.begin(run.journal, execution, rivals.options(snapshot))
+    shown = (
+        redacted(c, run.trees, snapshot, Sealer((), "", rivals.aliases))
+        for c in run.candidates.options
+    )
+    Experiments.begin(run.journal, execution, [one.option for one in shown])
     return run
 
 

@@ -123,10 +123,12 @@ def _difference(kept: Any, again: Any) -> tuple[Any, ...]:
 
     Only what was kept is compared: a later version may compute more.
     """
+    if kept == again:
+        return ()
     if isinstance(kept, list) and isinstance(again, list) and len(kept) == len(again):
         kept, again = dict(enumerate(kept)), dict(enumerate(again))
     if not (isinstance(kept, dict) and isinstance(again, dict)):
-        return () if kept == again else (kept,)
+        return (kept,)
     places = ((key, *_difference(value, again.get(key))) for key, value in kept.items())
     return next((place for place in places if place[1:]), ())
 

@@ -3,7 +3,6 @@
 import os
 import secrets
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -26,13 +25,13 @@ from moot.repo import git, globs
 from moot.repo.paths import located
 from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
+from moot.run.compare_step import commands_of
 from moot.run.dossier_step import gather
 from moot.run.neutral_brief import as_frozen, drafted
 from moot.run.plans import held_notes, notice_of, sealed_exhibits, sealed_plans, sealer_of
 from moot.run.progress import Progress
 from moot.run.rivals import Rivals, listed
-from moot.run.store import Header, Run, new_id
-from moot.run.user_checks import UserChecks
+from moot.run.store import Header, Run, new_id, now
 from moot.settings import Settings, Tier, check_settled, load_settings
 from moot.text import did_you_mean, read_text
 
@@ -133,7 +132,7 @@ def prepare(
     plans = sealed_plans(snapshot, draft, settings.records)
     redacted = rivals.options(plans.snapshot, sealer_of(draft, snapshot))
     code, notes = [one.option for one in redacted], held_notes(snapshot, draft, redacted)
-    checks = UserChecks(snapshot, code, settings.sandbox != "none").of(setup.get("checks", ()))
+    checks = commands_of(setup.get("checks", ()), root, confined=settings.sandbox != "none")
     execution = Execution(
         experiments=settings.experiments, sandbox=settings.sandbox, checks=checks, **running(setup)
     )
@@ -149,7 +148,7 @@ def prepare(
     header = Header(
         id=new_id(),
         protocol=protocol,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        created=now(),
         seed=seed,
         asker=git.author(root) if root else "",
         root=str(root) if root else None,

@@ -1,6 +1,5 @@
 """One pass of a protocol over a run's journal: to start, resume, look at or verify it."""
 
-import asyncio
 from collections.abc import Sequence
 from functools import reduce
 from itertools import count
@@ -29,7 +28,7 @@ from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of
 from moot.run.dossier_step import Gathered, draft_of
 from moot.run.patches import patches
-from moot.run.rivals import as_typed
+from moot.run.rivals import as_typed, typed_matrix
 from moot.run.store import Run
 
 
@@ -94,8 +93,13 @@ class Replay:
         """Ends with a verdict or a refusal, or raises why it cannot."""
         if self.refusal:
             return
-        if len(self.experiments.checks) < len(self.experiments.execution.checks):
-            await asyncio.to_thread(self.experiments.run_checks)
+        matrix, traits = self.experiments.matrix, self.opening.traits
+        if self.experiments.execution.checks and not matrix:
+            message = "The checks have yet to run, and this step runs no code. Use moot resume."
+            raise MootError(message, code="incomplete")
+        if not traits:
+            self.verdict = by_check.by_tests(matrix)
+            return
         if not self.opening.clerk or not await self._consult_clerk():
             self.panel.notices += filter(None, [lopsided(self.brief.options)])
         if self.refusal:
@@ -105,10 +109,10 @@ class Replay:
             wanted = f"{self.known.name} needs {least} to {most} options"
             message = f"The clerk found no such choice in the text: {wanted}. Name each with -o."
             raise MootError(message, code="too-few-options")
-        left = self.brief.without(by_check.ruled_out(self.experiments.checks, self.brief.names))
-        if len(left.options) == 1 < len(self.brief.options):
-            self.verdict, self.flaws = await by_check.inspect(self.brief, left.names[0], self.panel)
+        if by_check.seats(self.brief, matrix, small=traits[0].small) is not None:
+            self.verdict, self.flaws = await by_check.inspect(self.brief, matrix, self.panel)
             return
+        left = by_check.remaining(self.brief, matrix, self.known.name)
         self._cover(left.options, {})
         self.verdict = await self.known.run(left, self.panel)
         self._cover(self.run.sealed.typed, self.run.sealed.terms)
@@ -185,6 +189,8 @@ class Replay:
                 "flaws": self.flaws,
             }
             del values["verdict_basis"]
+            if self.verdict.winner == by_check.NOTHING.name not in self.brief.names:
+                values |= {"outcome": "none-ready", "winner": None, "argued_to": values["outcome"]}
         if self.refusal and (finished or status == "planned") and self.known.gate:
             values = {
                 "outcome": self.known.gate.outcome if finished else None,
@@ -232,6 +238,8 @@ class Replay:
             **values,
         )
         result = self._as_typed(result)
+        if matrix := self.experiments.matrix:
+            result = result.model_copy(update={"matrix": typed_matrix(matrix, run.sealed.rivals)})
         if run.sealed.earlier and (account := result.account()):
             reopened = compare(run.sealed.earlier, account.positions)
             return result.model_copy(update={"reopened": reopened})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.brief import Notice, Option
+from moot.compare.types import BASE, Matrix
 from moot.errors import InputError
 from moot.files import home
 from moot.intake.user_input import UserInput
@@ -136,6 +137,25 @@ class Rivals:
 def listed(given: Any) -> list[str]:
     """One name or several."""
     return list(map(str, [given] if isinstance(given, str | Path) else given or ()))
+
+
+def typed_matrix(matrix: Matrix, typed: Mapping[str, str]) -> Matrix:
+    """As `as_typed`, but quick with many tests."""
+    if not typed:
+        return matrix
+    names = {**typed, BASE: BASE}
+    rows = (
+        row.model_copy(
+            update={
+                "by": names[row.by],
+                "results": {names[name]: got for name, got in row.results.items()},
+                "messages": row.messages and as_typed(row.messages, typed),
+            }
+        )
+        for row in matrix.tests
+    )
+    rest = as_typed(matrix.model_dump(mode="json", exclude={"tests"}), typed)
+    return Matrix(tests=tuple(rows), **rest)
 
 
 def as_typed(value: Any, typed: Mapping[str, str]) -> Any:

@@ -18,12 +18,14 @@ from moot.panel.journalled_source import FILE, JournalledSource
 from moot.panel.limits import Budget, slots_for
 from moot.panel.model_client import ModelClient
 from moot.panel.seat_log import turns
-from moot.protocols.registry import procedure
+from moot.protocols.by_check import flow as by_check
+from moot.protocols.registry import COMPARE, procedure
 from moot.redact.documents import is_document
 from moot.redact.types import EXHIBIT
 from moot.result import AnyResult, Status, result_type
 from moot.run import archive, audition_card, integrity, models, tries, upgrade
 from moot.run.clerk_step import has_work, work_of
+from moot.run.compare_step import run_checks
 from moot.run.dossier_step import draft_of, gather
 from moot.run.prepare import Setup, given_backends, prepare
 from moot.run.progress import Progress
@@ -121,12 +123,16 @@ async def advance(
                 run.save("run", run.header)
                 if not run.header.refusal:
                     upgrade.restore_trees(run)
+                    if executes:
+                        await run_checks(run, progress)
+                    replay = Replay(run, Opening.of(run))
+                if not run.header.refusal and _needs_models(replay, given):
                     workbench = run.workbench() if executes else None
                     stack.callback(_tidy, run, workbench)
                     replay = await _connect(run, given, progress, stack, workbench)
                     progress.planned(replay.result("planned"))
                 await replay.play()
-                if replay.verdict:
+                if replay.verdict and replay.opening.traits:
                     await asyncio.to_thread(run.journal.once, "closing", lambda: _closing(replay))
                 result = replay.result("finished")
                 tries.note(run.header, result)
@@ -142,6 +148,18 @@ async def advance(
                 _paused(replay, "stopped", Stopped("Interrupted.", code="interrupted"))
                 raise
         return result
+
+
+def _needs_models(replay: Replay, given: models.Given) -> bool:
+    """No model is opened, or downloaded, for a run in which it would not sit."""
+    chosen, matrix = replay.run.header.models, replay.experiments.matrix
+    if replay.known.name == COMPARE:
+        return False
+    if not matrix:
+        return True
+    main = models.backends_for(chosen, given, Progress())[chosen.model]
+    small = models.adjusted(main.expected(), chosen).small
+    return by_check.seats(replay.brief, matrix, small=small) != []
 
 
 def _tidy(run: Run, workbench: Workbench | None) -> None:
@@ -216,7 +234,10 @@ def _opening(run: Run, backends: Mapping[str, Backend], found: Mapping[str, Trai
     traits = [models.adjusted(found[spec], chosen) for spec in models.specs(chosen)]
     gathered = gather(run, models.dossier_sizes(traits, chosen))
     clerk = models.has_clerk(traits[0], run.header.clerk) and has_work(run, gathered.dossier)
-    panel = procedure(run.header.protocol).seats(draft_of(run))
+    draft, matrix = draft_of(run), Experiments(run.journal).matrix
+    left = by_check.remaining(draft, matrix, run.header.protocol)
+    panel = by_check.seats(draft, matrix, small=traits[0].small)
+    panel = list(procedure(run.header.protocol).seats(left)) if panel is None else panel
     seats = ["clerk", *panel] if clerk else panel
     return Opening(
         traits=tuple(traits),

@@ -16,6 +16,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,7 +31,7 @@ from moot.files import home, unwritable, write_text
 from moot.panel.experiments import Experiments
 from moot.panel.journal import FORMAT, Journal
 from moot.protocols.comparison import Earlier, EarlierRun
-from moot.protocols.registry import NAMES, procedure
+from moot.protocols.registry import COMPARE, NAMES, procedure
 from moot.redact.redactor import Redactor
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
@@ -202,6 +203,10 @@ def is_running(folder: Path, lock: str = "run") -> bool:
         return stop.code == "busy"
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def new_id() -> str:
     return secrets.token_hex(5)
 
@@ -274,7 +279,7 @@ def header_of(folder: Path) -> Header:
 
 def _header(value: dict[str, Any]) -> Header:
     header = Header.model_validate(value)
-    if header.protocol not in NAMES:
+    if header.protocol not in (*NAMES, COMPARE):
         raise ValueError(f"there is no protocol {header.protocol}")
     Brief[procedure(header.protocol).terms].model_validate(header.draft)  # type: ignore[misc]
     return header

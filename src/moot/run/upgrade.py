@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from moot.brief import Brief
+from moot.compare.types import BASE
 from moot.intake.clerk_task import clerk_task
 from moot.intake.user_input import Understood
 from moot.panel.experiments import Experiments
@@ -46,7 +47,35 @@ def _result(result: Json) -> Json:
     for seat in result["seats"]:
         seat.setdefault("by_host", seat["model"] == "relay")
         seat.setdefault("beyond", seat["read"] if seat["status"] == "done" else None)
+    if result.get("checks"):
+        result["matrix"] = _matrix(result)
     return result
+
+
+def _matrix(result: Json) -> Json:
+    """Each command was one test, and a candidate that failed one which another passed was out."""
+    tests = []
+    reasons: dict[str, str] = {}
+    lost: list[str] = []
+    for number, check in enumerate(result["checks"]):
+        got = {
+            n: "failed" if o["exit_code"] != 0 else "passed" for n, o in check["outputs"].items()
+        }
+        tests.append({"id": check["command"], "by": BASE, "results": got, "check": number})
+        own = {name: status for name, status in got.items() if name != BASE}
+        failing = [name for name, status in own.items() if status == "failed"]
+        reasons = dict.fromkeys(own, "Passes the check.") | reasons
+        reasons |= dict.fromkeys(failing, f"Fails {check['command']}.")
+        lost += failing if len(failing) < len(own) else ()
+    all_fail = len(set(lost)) == len(result["options"])
+    return {
+        "tests": tests,
+        "out": [] if all_fail else sorted(set(lost)),
+        "groups": [[name] for name in sorted(reasons, key=lost.count)],
+        "winner": None if result["detail"] else result["winner"],
+        "reasons": reasons,
+        "all_fail": all_fail,
+    }
 
 
 def entry(
@@ -61,6 +90,8 @@ def entry(
         for traits in value["traits"]:
             traits.pop("warm_first", None)
             traits.setdefault("by_host", traits["name"] == "relay")
+    elif key == "execution":
+        value["checks"] = [check["command"] for check in value["checks"]]
     elif key == "code-options":
         value = list(map(_code_option, value))
     elif fnmatchcase(key, "seat/*/answer"):

@@ -14,13 +14,12 @@ from moot.evidence.measurement import (
     Reruns,
     Script,
     behaviour,
-    ends,
     figures_in,
     figures_of,
     transcript,
 )
 from moot.repo.paths import normal_path
-from moot.text import one_line, shortened
+from moot.text import ends, one_line, shortened
 
 RUNS, TIMED_RUNS = 2, 5
 MOST_EXPERIMENTS = 6
