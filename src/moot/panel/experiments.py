@@ -18,7 +18,7 @@ from threading import Lock
 from typing import Literal
 
 from moot.brief import Frozen, Notice
-from moot.compare.types import Matrix
+from moot.compare.types import BASE, Matrix
 from moot.errors import MootError
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.checks.experiment import RUNS
