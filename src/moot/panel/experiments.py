@@ -70,7 +70,7 @@ class CheckResult(Script):
 
 
 class Probe(Frozen):
-    """`id` follows from the script and its trees. One that a seat gave without running has none."""
+    """`id` follows from the script and its trees."""
 
     script: Script
     outputs: dict[str, Output]
@@ -154,7 +154,7 @@ class Experiments:
             digest = on_all
 
         def confirm() -> Reruns:
-            ran = (one.outputs for one in self.tried([seat]) if one.id and one.script == script)
+            ran = (one.outputs for one in self.tried([seat]) if one.script == script)
             seen = {tree: output for outputs in ran for tree, output in outputs.items()}
             made = self._confirmed(script, runs, withheld, trees, seen)
             return made.model_copy(update={"names_files": script.names_any(paths())})
@@ -162,7 +162,8 @@ class Experiments:
         with self._confirming.setdefault(digest, Lock()):
             trial = self._journal.model(f"experiment/{digest}", Reruns, confirm)
         if self.workbench and all(one.script != script for one in self.tried([seat])):
-            tried = Probe(script=script, outputs={t: o[0] for t, o in trial.outputs.items()})
+            outputs = {tree: each[0] for tree, each in trial.outputs.items()}
+            tried = Probe(script=script, outputs=outputs, id=probe_id(script, outputs))
             self._journal.put(f"tried/{seat}/{digest}", tried.model_dump(mode="json"))
         return trial
 
@@ -210,21 +211,20 @@ class Experiments:
         self, seat: str, tree: str, paths: Sequence[str], before: Callable[[str], str | None]
     ) -> None:
         """Of what the seat changed in its copy, only `paths`: its probes leave litter."""
-        if self._edit_key(seat) in self._journal or not self.workbench:
+        key = f"edit/{seat}/{len(self.tried([seat]))}"
+        if key in self._journal or not self.workbench:
             return
         changed = (file for file in self.workbench.changed(seat, tree) if file.path in paths)
         texts = {file.path: file.data.decode(errors="replace") for file in changed if file.data}
         if diff := "".join(unified(path, before(path), text) for path, text in texts.items()):
             files = tuple(File(path=path, text=text) for path, text in texts.items())
             edit = Edit(tree=tree, files=files, diff=diff)
-            self._journal.put(self._edit_key(seat), edit.model_dump(mode="json"))
-
-    def _edit_key(self, seat: str) -> str:
-        return f"edit/{seat}/{sum(bool(probe.id) for probe in self.tried([seat]))}"
+            self._journal.put(key, edit.model_dump(mode="json"))
 
     def edit(self, seat: str) -> Edit | None:
-        kept = self._journal.get(self._edit_key(seat))
-        return Edit.model_validate(kept) if kept else None
+        """The last that was kept."""
+        keys = [key for key in self._journal if key.startswith(f"edit/{seat}/")]
+        return Edit.model_validate(self._journal[keys[-1]]) if keys else None
 
     def with_edit(self, seat: str, edit: Edit, script: Script, limits: Limits) -> Output:
         """What a script gives in a fresh copy that has the seat's edit."""

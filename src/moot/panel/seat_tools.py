@@ -180,22 +180,17 @@ class SeatTools:
         if unknown := [name for name in wanted if name not in known]:
             return f"There is no {unknown[0]} to run on. There are: {', '.join(known)}."
         trees = [tree for tree in known if tree in wanted]
-        news = self._news()
+        first = not self.experiments.tried([self._seat])
+        lost = self.experiments.lost_scratch(self._seat)
         probe = self.experiments.attempt(self._seat, self._withheld, trees, script, call)
         outputs = {tree: probe.outputs[tree] for tree in trees if tree in probe.outputs}
         said = transcript(outputs, SHOWN_OUTPUT * 2 // (len(grouped(outputs)) + 1))
         said += f"\n[{WHY_MASKED}]" * (MASK in said)
+        news = "[The run was resumed, so your scratch copy is new.]\n" * lost
+        if first and (bench := self.experiments.workbench):
+            masked = f" Text is masked in {some(bench.masked, 4)}." if bench.masked else ""
+            news = f"[Your copy lacks git's history, key files and most ignored files.{masked}]\n"
         return f"[ID {probe.id}]\n{news}{said}"
-
-    def _news(self) -> str:
-        """What a seat should know of its copies before it reads an output."""
-        if self.experiments.lost_scratch(self._seat):
-            return "[The run was resumed, so your scratch copy is new.]\n"
-        bench = self.experiments.workbench
-        if self.experiments.tried([self._seat]) or not bench:
-            return ""
-        masked = f" Text is masked in {some(bench.masked, 8)}." if bench.masked else ""
-        return f"[Your copy lacks git's history, files of keys and most ignored files.{masked}]\n"
 
     def check(self, pieces: Iterable[Evidence]) -> tuple[CheckedEvidence, ...]:
         return tuple(map(self._checked, dict.fromkeys(pieces)))

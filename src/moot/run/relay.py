@@ -166,7 +166,8 @@ async def answer(name: str, seat: str, text: str, *, executes: bool = True) -> R
 
 def _held(check: CheckedEvidence) -> str:
     why = f" ({check.note})" if check.status == "failed" else ""
-    return one_line(f"- {check.label}: {check.place}{why}")
+    place = check.reference.place(check) if check.reference else check.place
+    return one_line(f"- {check.label}: {place}{why}")
 
 
 async def fail(name: str, seat: str, reason: str) -> Receipt:

@@ -189,5 +189,5 @@ def test_a_relayed_seat_reads_runs_and_answers_by_one_verb(root):
     reply = {"would_merge": [one], "deciding_reason": "It adds up.", "evidence": [cited]}
     (file := root.parent / "reply.json").write_text(json.dumps(reply))
     receipt = command(*seat, "answer", str(file)).out
-    assert "experiment verified: cat price.py → def total on patch-" in receipt
+    assert f"experiment verified: {cited['id']} → def total on patch-" in receipt
     assert command("relay", run, "examiner-2", "list", "+", "run", "true").code == 2
