@@ -27,8 +27,8 @@ Reply = Callable[[Asked], Says]
 class Delayed(ModelServer):
     """`events` has a time and +1 for each request's arrival, and a time and -1 for its reply."""
 
-    def __init__(self, reply: Reply, delay: float = DELAY) -> None:
-        super().__init__(self._respond)
+    def __init__(self, reply: Reply, delay: float = DELAY, provider: str = "chat") -> None:
+        super().__init__(self._respond, provider)
         self.events: list[tuple[float, int]] = []
         self._reply, self._delay = reply, delay
 

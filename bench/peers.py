@@ -139,14 +139,14 @@ def _install(peer: Peer, peers: Path) -> None:
     (venv / "installed").touch()
 
 
-def time_peer(peer: Peer, peers: Path, home: Path) -> delay.Timing:
+def time_peer(peer: Peer, peers: Path, home: Path, wait: float = delay.DELAY) -> delay.Timing:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         raise MootError("Peers run only where there is no network. Use: python -m bench.speed")
 
     def reply(asked: Asked) -> Says:
         return Says(peer.reply(asked.text))
 
-    with delay.Delayed(reply) as server:
+    with delay.Delayed(reply, wait) as server:
         command, env = peer.set_up(peer.programs(peers), home, server.url)
         seconds, said = delay.timed(command, home, env | {"PATH": str(peer.programs(peers))})
     if ANSWER not in said:
@@ -154,17 +154,20 @@ def time_peer(peer: Peer, peers: Path, home: Path) -> delay.Timing:
     return delay.Timing.of(seconds, server)
 
 
-def side_by_side(peers: Path, rounds: int, names: Sequence[str]) -> str:
+def side_by_side(
+    peers: Path, rounds: int, names: Sequence[str], wait: float, *, full_pick: bool
+) -> str:
     """In turn, so that all meet the same load. A first round fills caches and is not counted."""
     timings: dict[str, list[delay.Timing]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for _ in range(rounds + 1):
-            for name, quick in ((QUICK, True), ("moot pick", False)):
-                timings.setdefault(name, []).append(delay.time_pick(Path(scratch), quick=quick))
+            for name, quick in [(QUICK, True), *[("moot pick", False)] * full_pick]:
+                timing = delay.time_pick(Path(scratch), quick=quick, delay=wait)
+                timings.setdefault(name, []).append(timing)
             for peer in (PEERS[name] for name in names):
                 (home := Path(scratch, peer.package)).mkdir(exist_ok=True)
                 name = f"{peer.package} {peer.version}"
-                timings.setdefault(name, []).append(time_peer(peer, peers, home))
+                timings.setdefault(name, []).append(time_peer(peer, peers, home, wait))
     own = delay.own_time(timings[QUICK][1:])
     lines = (
         [*delay.line(name, made[1:]), f"{own / delay.own_time(made[1:]):.2f}"]
@@ -173,7 +176,9 @@ def side_by_side(peers: Path, rounds: int, names: Sequence[str]) -> str:
     return table((*delay.COLUMNS, "A quick pick's share of that"), lines)
 
 
-def measure(rounds: int, names: Sequence[str]) -> str:
+def measure(
+    rounds: int, names: Sequence[str], wait: float = delay.DELAY, *, full_pick: bool = True
+) -> str:
     """Install the peers, then run `side_by_side` in a namespace of its own."""
     unshare, ip = (shutil.which(n, path=f"{os.defpath}:/usr/sbin:/sbin") for n in ("unshare", "ip"))
     if not unshare or not ip:
@@ -181,7 +186,8 @@ def measure(rounds: int, names: Sequence[str]) -> str:
     peers = cache_folder() / "peers"
     for name in names:
         _install(PEERS[name], peers)
-    inside = [sys.executable, "-m", "bench.peers", str(peers), str(rounds), *names]
+    given = json.dumps({"rounds": rounds, "names": names, "wait": wait, "full_pick": full_pick})
+    inside = [sys.executable, "-m", "bench.peers", str(peers), given]
     isolated = [unshare, "-rn", "/bin/sh", "-c", f'{ip} link set lo up && exec "$@"', "-", *inside]
     done = subprocess.run(["env", "-i", *isolated], cwd=delay.ROOT, capture_output=True, text=True)
     if done.returncode:
@@ -191,6 +197,6 @@ def measure(rounds: int, names: Sequence[str]) -> str:
 
 if __name__ == "__main__":
     try:
-        print(side_by_side(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:]))
+        print(side_by_side(Path(sys.argv[1]), **json.loads(sys.argv[2])))
     except MootError as error:
         sys.exit(error.message)
