@@ -6,13 +6,12 @@ from functools import cached_property
 
 from moot.brief import Frozen
 from moot.redact.comments import without_comments
-from moot.redact.documents import is_document
+from moot.redact.documents import is_convention, is_document, is_note
+from moot.redact.leanings import cues
 
-STAND_IN = "candidate"
+STAND_IN = "somebranch"
 """The same for every name, so that swapping two names changes no file. It is valid in code."""
 
-# A word in this many files is the project's own, even if none of them is code.
-_WIDESPREAD = 5
 _TASK = "fix|bugfix|hotfix|feat|feature|refactor|perf|chore|docs?|tests?"
 _ORDINARY = re.compile(
     rf".{{,3}}|[\W\d]+|[a-z]+(?:ing|ed|ion|ly)|(?:{_TASK}|agent|attempt|best|better|branch|cache"
@@ -54,7 +53,10 @@ class Aliases(Frozen):
         spellings |= {known[0].rstrip("/"): n for n, known in names.items() if known[0].strip("./")}
         whole = cls(spellings=spellings, telling=tuple(filter(_is_path, spellings)))
         words = {word for word in spellings if not _ORDINARY.fullmatch(word.lower())} - described
-        words -= {*whole.telling, *whole._used(words, base, changed)}
+        words -= set(whole.telling)
+        for texts, is_base in ((base, True), (changed, False)):
+            for path, text in texts:
+                words -= whole._used(words, path, text, is_base)
         typed = tuple(known[0] for known in names.values())
         return cls(typed=typed, spellings=spellings, telling=(*whole.telling, *sorted(words)))
 
@@ -84,22 +86,31 @@ class Aliases(Frozen):
 
         return self.hidden(re.sub(one, neutral, text))
 
-    def _used(
-        self, words: set[str], base: Iterable[tuple[str, str]], changed: Iterable[tuple[str, str]]
-    ) -> set[str]:
-        """Those that code depends on. A candidate's messages and tests' names do not count."""
-        files = dict.fromkeys(words - set(self.telling), 0)
-        patterns = {word: re.compile(_loosely(word)) for word in files}
-        for texts, is_base in ((base, True), (changed, False)):
-            for path, text in texts if files else ():
-                low = f"{path if is_base else ''}\n{text}".lower()
-                for word in (word for word, count in files.items() if count < _WIDESPREAD):
-                    if _hint(word) in low and patterns[word].search(low):
-                        code = "" if is_document(path) else without_comments(path, text)
-                        code = f"{path}\n{code}" if is_base and code else _SENTENCE.sub("", code)
-                        in_code = patterns[word].search(self.hidden(code))
-                        files[word] += _WIDESPREAD if in_code else is_base
-        return {word for word, count in files.items() if count >= _WIDESPREAD}
+    def _used(self, words: set[str], path: str, text: str, is_base: bool) -> set[str]:
+        """Those that a file uses as words. A candidate's messages and tests' names do not count."""
+        low = f"{path}\n{text}".lower()
+        if not (words := {word for word in words if _hint(word) in low}):
+            return words
+        shown = self.hidden(text)
+        code = "" if is_document(path) else without_comments(path, shown)
+        code = f"{path}\n{code}" if is_base and code else _SENTENCE.sub("", code)
+        is_manual = is_base and not (is_note(path, text) or is_convention(path))
+        lines = shown.split("\n") if is_manual and shown == text else ()
+
+        def is_used(word: str) -> bool:
+            name = re.compile(_loosely(word))
+            as_noun = rf"(?i:\b(?:the|an?|no|any|each)) {name.pattern}(?!'s| {cues.WORK}| one)"
+            told = (line.lower() for line in lines if name.search(line))
+            is_told = any(not cues.LIKING.search(line) for line in told)
+            return is_told or bool(name.search(code) or re.search(as_noun, shown))
+
+        return set(filter(is_used, words))
+
+    @cached_property
+    def plain(self) -> re.Pattern[str]:
+        """Finds, in lower case, what may be a name that `hidden` leaves in."""
+        words = (re.split(r"[\W_]+", word.lower()) for word in self.spellings if len(word) > 3)
+        return re.compile(rf"\b(?:{'|'.join('[-_ ]?'.join(parts) for parts in words) or '(?!)'})\b")
 
     @cached_property
     def _hints(self) -> set[str]:

@@ -16,7 +16,7 @@ from moot.redact.sealing import Sealer
 from moot.redact.secrets import mask
 from moot.redact.untracked import is_code_or_record
 from moot.redact.views import as_seen, blanked, replaced
-from moot.repo import git, globs
+from moot.repo import globs
 from moot.repo.file_types import is_secret_file
 from moot.repo.store import Store
 from moot.repo.types import Candidates
@@ -29,8 +29,8 @@ _LOG = re.compile(r"(?i)\.(?:log|out|xml|tap)$|output|results?\b|report")
 class Redactor:
     """Cheap to build, since it reads the checkouts when first used. Safe between threads.
 
-    `exclude` and `pinned` hold globs, `options` and `question` are the brief's, and `sealed` has
-    the passages that were cut from files.
+    `exclude` and `pinned` hold globs, and `sealed` the passages that were cut from files.
+    `options`, `question` and `feature` are the brief's.
     """
 
     root: Path | None
@@ -40,6 +40,7 @@ class Redactor:
     pinned: Sequence[str] = ()
     options: Sequence[str] = ()
     question: str = ""
+    feature: str = ""
     sealed: Sequence[str] = ()
     _lock: Lock = field(default_factory=Lock)
 
@@ -59,19 +60,9 @@ class Redactor:
     def aliases(self) -> Aliases:
         if not (self.root and self.candidates and self.candidates.options):
             return Aliases()
-        base, worktrees = Path(self.candidates.base.checkout), git.worktrees(self.root)
-        names = {}
-        for option in self.candidates.options:
-            known, top = [option.typed], Path(option.tree.checkout)
-            for folder, (_, ref) in worktrees.items():
-                branch = (ref or "").removeprefix("refs/heads/")
-                if option.typed in (branch, ref) or folder == top != base:
-                    known += [
-                        branch,
-                        *[str(folder), os.path.relpath(folder, base)] * (folder != base),
-                    ]
-            names[option.name] = [name for name in known if name]
-        return Aliases.of(names, self._tracked, self._changed)
+        names = {option.name: [option.typed, *option.names] for option in self.candidates.options}
+        task = ("notes", f"{self.question}\n{self.feature}")
+        return Aliases.of(names, [task, *self._tracked], self._changed)
 
     @cached_property
     def sealer(self) -> Sealer:

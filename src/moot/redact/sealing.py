@@ -1,7 +1,7 @@
 """What in a file, a commit's subject or a command's output favours one of a run's options."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from moot.redact.aliases import STAND_IN, Aliases
 from moot.redact.comments import only_comments
@@ -30,30 +30,25 @@ class Sealer:
     """Finds the spans to blank. The texts that it reads have candidates' names hidden already."""
 
     def __init__(self, options: Iterable[str], subject: str, aliases: Aliases) -> None:
-        plain = {word for word in aliases.spellings if word.isalpha() and len(word) > 2}
-        self._judges_code = bool(aliases.spellings)
-        named = {*options, *plain, *[STAND_IN] * self._judges_code} - {*aliases.spellings.values()}
-        self.names = Names(sorted(named), subject=subject)
+        self._aliases, self._judges_code = aliases, bool(aliases.spellings)
+        self.names = Names(sorted({*options} - {*aliases.spellings.values()}), subject=subject)
 
     def reads(self, path: str, text: str) -> bool:
         """Whether there is something to seal, or a note for the clerk. Most files fail at once."""
         low = shadow(text)
-        named = self.names.may_be_in(low)
-        if not named and not (self._judges_code and cues.may_be_personal(low)):
-            return False
-        return bool(
-            self.spans(path, text)
-            or (named and is_note(path, text) and self.names.pattern.search(low))
-        )
+        if self.names.may_be_in(low) and self.names.pattern.search(low):
+            return is_note(path, text) or bool(self.spans(path, text))
+        may_lean = STAND_IN in low or is_document(path) or cues.may_be_personal(low)
+        return self._judges_code and may_lean and bool(self.spans(path, text))
 
     def spans(self, path: str, text: str) -> list[Span]:
         """Conventions and comments lose what someone would like, and keep the project's rules."""
         if not is_document(path):
-            return _by_line(view := only_comments(path, text), self._held(view))
+            return _by_line(view := only_comments(path, text), self._held(path, view))
         if is_convention(path):
-            return self._held(FENCE.sub(lambda code: "\n" * len(code[0]), text))
+            return self._held(path, FENCE.sub(lambda code: "\n" * len(code[0]), text))
         favouring = ((cut.start, cut.end) for cut in self._favouring(path, text))
-        return _joined([*favouring, *self._personal(path, text)])
+        return _joined([*favouring, *self._of_candidates(path, text)])
 
     def in_change(self, path: str, text: str, old: str) -> list[Span]:
         """Also what a candidate's new lines say for it, against a rival, or of who wrote it.
@@ -66,24 +61,25 @@ class Sealer:
         patterns = [cues.SELLING, cues.PERSONAL]
         if is_note(path, text) or is_convention(path):
             patterns += [cues.OPINION, cues.FAVOURS, cues.ABOUT_ITSELF]
-        sells = [
-            span
-            for span in (() if is_notebook(path) else _sentences(view))
-            if any(cue.search(shadow(one_line(view[slice(*span)]))) for cue in patterns)
-        ]
+
+        def sells(low: str) -> bool:
+            return STAND_IN in low or any(cue.search(low) for cue in patterns)
+
         prefers = [span for span in self.spans(path, text) if text[slice(*span)] not in old]
-        return _joined([*prefers, *_by_line(view, sells)])
+        return _joined(
+            [*prefers, *_by_line(view, () if is_notebook(path) else _sentences(view, sells))]
+        )
 
     def in_output(self, text: str) -> list[Span]:
         """A command can print any note, or a preference of its own."""
         spans = []
-        for line in re.finditer(r".+", text) if self.names.all else ():
+        for line in re.finditer(r".+", text) if self.names.all or self._judges_code else ():
             if cue := cues.HELD.search(shadow(line[0])):
                 # What stands before the words may be a path, a line's number or a commit's ID.
                 lead = _BEFORE_WORDS.match(line[0], 0, cue.start())
                 at = line.start() + (lead.end() if lead else 0)
                 spans += [
-                    (at + start, at + end) for start, end in self._held(text[at : line.end()])
+                    (at + start, at + end) for start, end in self._held("", text[at : line.end()])
                 ]
         return spans
 
@@ -93,7 +89,7 @@ class Sealer:
         done = low.rpartition(": ")[2].startswith(("mov", "migrat", "switch", "use", "adopt"))
         found = self.names.mentioned(subject) and Finder(self.names, argues=True).cuts(subject)
         leans = bool(found) and not (done and not cues.OPINION.search(low))
-        return leans or (self._judges_code and bool(cues.PERSONAL.search(low)))
+        return leans or bool(self._of_candidates("notes", subject))
 
     def about(self, path: str, text: str) -> Iterator[tuple[int, str]]:
         """Each run of paragraphs that name an option or stand beside one, and its start."""
@@ -130,21 +126,34 @@ class Sealer:
         in_full = sum(shadow(name) in low for name in self.names.all)
         if ours and in_full > 1:
             return cuts
+        return [cut for cut in cuts if in_full and _is_held(low, cut)]
+
+    def _of_candidates(self, path: str, prose: str) -> list[Span]:
+        """Each sentence that names a candidate, or prefers one that it calls by what it does.
+
+        With its name hidden, even a fact about one could not be laid at the right door.
+        """
+        if not self._judges_code:
+            return []
+        is_informal = is_note(path, prose) or is_convention(path)
+
+        def leans(low: str) -> bool:
+            if STAND_IN in low or cues.PERSONAL.search(low):
+                return True
+            if not cues.LIKING.search(low):
+                return False
+            is_named = self._aliases.plain.search(low)
+            return bool(is_named or (is_informal and cues.CHOOSING.search(low)))
+
+        pieces = markdown_cells(prose) if is_notebook(path) else [(0, prose)]
         return [
-            cut
-            for cut, own in zip(cuts, said, strict=True)
-            if self._is_held(text, cut) and (STAND_IN in own or in_full)
+            (at + start, at + end)
+            for at, piece in pieces
+            for start, end in _sentences(piece, leans)
         ]
 
-    def _personal(self, path: str, text: str) -> list[Span]:
-        """People call a candidate by what it does, so among candidates no name is needed."""
-        if not self._judges_code or is_notebook(path):
-            return []
-        said = _sentences(text) if cues.may_be_personal(shadow(text)) else ()
-        return [s for s in said if cues.PERSONAL.search(shadow(one_line(text[slice(*s)])))]
-
-    def _held(self, prose: str) -> list[Span]:
-        spans = self._personal("", prose)
+    def _held(self, path: str, prose: str) -> list[Span]:
+        spans = self._of_candidates(path, prose)
         for paragraph in _PARAGRAPH.finditer(prose):
             low, at = shadow(paragraph[0]), paragraph.start()
             if (
@@ -153,13 +162,9 @@ class Sealer:
                 and self.names.pattern.search(low)
             ):
                 cuts = Finder(self.names, argues=True).cuts(paragraph[0])
-                held = any(self._is_held(paragraph[0], cut) for cut in cuts)
+                held = any(_is_held(low, cut) for cut in cuts)
                 spans += ((at + c.start, at + c.end) for c in cuts if held and not _is_rule(low, c))
         return _joined(spans)
-
-    def _is_held(self, text: str, cut: Cut) -> bool:
-        low = shadow(text[cut.start : cut.end])
-        return bool(cues.HELD.search(low)) and not _is_rule(shadow(text), cut)
 
 
 def listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
@@ -177,16 +182,22 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
+def _is_held(low: str, cut: Cut) -> bool:
+    return bool(cues.HELD.search(low[cut.start : cut.end])) and not _is_rule(low, cut)
+
+
 def _is_rule(low: str, cut: Cut) -> bool:
     return bool(cues.RULE.match(low[cut.start : cut.end].lstrip(" \n*_")))
 
 
-def _sentences(prose: str) -> Iterator[Span]:
-    """Without their bullets, and none across a blank line."""
+def _sentences(prose: str, leans: Callable[[str], bool]) -> Iterator[Span]:
+    """Those that lean, without their bullets. None runs across a blank line."""
     for paragraph in _PARAGRAPH.finditer(prose):
-        for start, end in sentence_spans(paragraph[0]):
-            lead = unbulleted(paragraph[0][start:end])[0]
-            yield paragraph.start() + start + len(lead), paragraph.start() + end
+        text, at = paragraph[0], paragraph.start()
+        for start, end in sentence_spans(text.replace("```", "   ")):
+            lead, said = unbulleted(text[start:end])
+            if leans(shadow(" ".join(said.split()))):
+                yield at + start + len(lead), at + end
 
 
 def _by_line(view: str, spans: Iterable[Span]) -> list[Span]:

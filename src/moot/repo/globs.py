@@ -1,9 +1,9 @@
 """Patterns for paths, read as in a .gitignore file, and matched without backtracking."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,10 @@ MAX_GLOB = 1_000
 MAX_SPELLINGS = 1_000
 
 LAYER = "#"
-"""Stands between the globs of two sources: a `!` undoes only what its own source said."""
+"""Stands between the globs of two sources: a `!` undoes only what its own source said.
+
+`#pkg/api/` also says that the next source's globs were written for the folder that holds `pkg`.
+"""
 
 _PIECE = re.compile(r"\\(.)|\[([!^]?)(\]?(?:\[:\w+:\]|[^\]])*+)(?<!\[)\]|(.)", re.DOTALL)
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
@@ -88,8 +91,21 @@ def rooted(globs: Iterable[str], root: Path | None) -> tuple[str, ...]:
 
 def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
     """Whether a relative path is under any of the globs. A folder's name covers its files."""
-    layers = [_layer(list(group)) for gap, group in groupby(globs, LAYER.__eq__) if not gap]
+    sources: list[tuple[str, list[str]]] = [("", [])]
+    for glob in globs:
+        if glob == LAYER or (glob.startswith(LAYER) and glob.endswith("/")):
+            sources.append((glob[1:], []))
+        else:
+            sources[-1][1].append(glob)
+    layers = [_seen_from(folder, _layer(own)) for folder, own in sources if own]
     return layers[0] if len(layers) == 1 else lambda path: any(layer(path) for layer in layers)
+
+
+def _seen_from(folder: str, under: Callable[[str], bool]) -> Callable[[str], bool]:
+    def is_under(path: str) -> bool:
+        return under(posixpath.normpath(folder + path) + "/" * path.endswith("/"))
+
+    return is_under if folder else under
 
 
 def unmatched(globs: Iterable[str], paths: Sequence[str]) -> list[str]:

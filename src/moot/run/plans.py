@@ -47,7 +47,7 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> 
     """The records that are settled stay whole."""
     sealer = sealer_of(brief, snapshot)
     names = sealer.names
-    every = snapshot.unmasked(snapshot.paths() if names.all else ())
+    every = snapshot.unmasked(snapshot.paths() if brief.names else ())
     texts = {path: snapshot.text(path) or "" for path, text in every if sealer.reads(path, text)}
     known = precedents(snapshot, brief, records)[0] if texts else ()
     folders = {posixpath.dirname(record.path) for record in known}

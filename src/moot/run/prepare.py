@@ -103,11 +103,12 @@ def prepare(
         request = request.model_copy(update={"feature": read_text(task, "feature's file")})
     rivals = Rivals.read(root, setup)
     request = rivals.added_to(request, known)
+    aliases = rivals.aliases(request)
     is_same = frozen and not request.question
     made = (
         as_frozen(frozen, request)
         if frozen and is_same
-        else drafted(known, request, settings, root, seed, rivals.aliases)
+        else drafted(known, request, settings, root, seed, aliases)
     )
     heard, draft = made.heard, made.brief
     if frozen:
@@ -122,7 +123,7 @@ def prepare(
         at=rivals.at,
         exclude=(*exclude, *repo_root.moots_own(root, known, draft)),
         hide=hide,
-        aliases=rivals.aliases,
+        aliases=aliases,
     )
     # A reading list pins what it names, tracked or not.
     reading = known.reading(draft, take(), ()) if known.whole else ()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -99,10 +98,11 @@ class Rivals:
             changes["terms"] = request.terms | {"candidates": len(self.typed)}
         return request.model_copy(update=changes)
 
-    @cached_property
-    def aliases(self) -> Aliases:
-        found = self.found
-        return Redactor(self.root, found.candidates, found.store).aliases if found else Aliases()
+    def aliases(self, request: UserInput) -> Aliases:
+        if not (found := self.found):
+            return Aliases()
+        task = request.model_dump(include={"question", "feature"})
+        return Redactor(self.root, found.candidates, found.store, **task).aliases
 
     def options(self, snapshot: Snapshot, sealer: Sealer) -> list[Redacted]:
         if not (found := self.found):

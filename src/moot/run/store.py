@@ -116,6 +116,7 @@ class Run:
             pinned=draft.get("files", ()),
             options=[option["name"] for option in draft.get("options", ())],
             question=draft.get("question", ""),
+            feature=draft.get("feature", ""),
             sealed=self.sealed.removed,
         )
 

@@ -3,8 +3,8 @@
 `TAG`, `VERDICT` and `PLAIN` match a whole clause that can be nothing but a preference, so they are
 safe on what the user typed. `FAVOURS` is for a text that is known to argue, such as a plan.
 `OPINION` cuts nothing by itself: it says that a clerk should read the passage.
-`HELD` and `RULE` tell what someone would like from a project's conventions. `PERSONAL` and
-`SELLING` need no option's name, and are for runs that judge code.
+`HELD` and `RULE` tell what someone would like from a project's conventions. Those after them
+need no option's name, and are for runs that judge code.
 """
 
 import re
@@ -102,7 +102,8 @@ FAVOURS = re.compile(
     r"|(?:rooting|pushing|pushed|argued?|argues|case|nod) (?:\w+ )?for|fans? of|on board"
     r"|consensus is|hands down|makes (?:the )?(?:most|more) sense|comes? out (?:ahead|on top)"
     r"|has the edge|gets (?:my|our|the) \w+|up to me|way forward|(?:plan|intent|intention"
-    rf"|idea) is|not worth|non-?starter|dead end|overkill|a mistake|(?:{_GOOD}|wrong|sensible"
+    rf"|idea) is|not worth|non-?starter|dead end|overkill|a mistake|nicer"
+    rf"|(?:{_GOOD}|wrong|sensible"
     rf"|smart|sane|pragmatic|stronger|only real) (?:{_CHOICE}|tool|thing)|(?:my|our) (?:\w+ )?"
     rf"(?:{_VIEW}|heart|take|view"
     r"|opinion)|imh?o|let's|should (?:\w+ )?(?:just|go|use|pick|adopt|move|switch|stick|stay))\b"
@@ -142,45 +143,58 @@ HELD = re.compile(
     r"\b(?:i(?='[dm]| [a-z]{2})|my|imh?o|personally|honestly|frankly|let's|prefers|preference"
     r"|favou?rs|favou?rite|lean(?:s|ing)|recommend(?:s|ation)|wants|likes|loves|votes?|keen|fans?"
     r"|pushing|rooting|team|everyone|we(?:'d| would| should| (?:\w+ )?(?:prefer|recommend|lean))"
-    rf"|way to go|winner|no-brainer|(?:is|be|seems|looks) {_BEST}|prefiero|recomiendo)\b"
+    rf"|way to go|winner|no-brainer|(?:is|be|seems|looks) {_BEST}|prefiero|recomiendo|nicer"
+    r"|recommend)\b"
 )
 RULE = re.compile(r"(?:always|never|do not|don't|prefer|use|avoid|only|all|every)\b")
 
-_LIKING = ("prefer", "recommend", "lean", "favo", "vote", "go with", "d rather", "d pick", "merge")
-_WORK = (
-    r"(?:approach|branch|patch|solution|implementation|attempt|submission|fix|pr|design|worktree"
-    r"|agent)(?:e?s)?"
+WORK = (
+    r"(?:approach|branch(?! of)|patch|solution|implementation|attempt|submission|fix|pr|design"
+    r"|worktree|agent|candidate)(?:e?s)?"
 )
-_AGENT = r"(?:claude|codex|(?:chat)?gpt|copilot|cursor|gemini|devin|aider|opus|sonnet|windsurf)"
+_AGENT = r"(?:claude|codex|(?:chat)?gpt|copilot|cursor(?![._(])|gemini|devin|aider|opus|windsurf)"
+LIKING = re.compile(
+    r"\b(?:prefer\w*|recommend\w*|favou?r\w*|lean(?:s|ing)|votes?|go(?:ing)? with|rather(?! than)"
+    r"|(?:i|we|team) (?:\w+ )?(?:like|love|want)s?|likes|loves|fan|keen|money is on|winner|wins?"
+    r"|best|better|nicer|cleane(?:r|st)|(?:'d|should|let's|please|to) (?:\w+ )?(?:merge|ship|pick)"
+    rf"|(?:'d|to) take|'s pick|way to go|{_PRAISE}|{_SCORN})\b"
+)
+CHOOSING = re.compile(
+    rf"\b(?:(?:the|this|that|\w+'s) (?:\S+ ){{0,3}}(?:{WORK}|version|one|option|variant|route)"
+    r"|lean(?:s|ing)|prefers|preference|favou?r(?:s|ite)|in favou?r|i|i'd|my|we'd|recommendation)\b"
+)
 PERSONAL = re.compile(
     rf"\bi(?:'m| am|{_WOULD})? {_VERY}(?:prefer|recommend|lean|leaning|favou?r|vote|go with)\b"
-    rf"|\bi{_WOULD} {_VERY}(?:pick|merge|rather)\b|\bmy (?:\w+ )?{_VIEW}(?::| is\b| goes| would)"
-    rf"|\b(?:prefers|favou?rs|recommends|lean(?:s|ing) towards?|we(?:'d| would| should)? {_VERY}"
-    rf"(?:prefer|recommend|go with|merge|pick)) (?:the|\w+'s) (?:\S+ ){{0,3}}{_WORK}\b"
+    rf"|\bi{_WOULD} {_VERY}(?:pick|merge|ship|rather)\b|\bleaning towards?\b"
+    rf"|\bmy (?:\w+ )?{_VIEW}(?::| is\b| goes| would)|\b(?:prefers|preference:|favou?rs"
+    rf"|(?:i|we)(?:'d| would| should)? {_VERY}(?:prefer|like|go with|merge|rather have))"
+    rf" (?:the|\w+'s) (?:\S+ ){{0,3}}(?:{WORK}|version|one)\b"
 )
 _AUTHOR = (
-    r"(?:written|authored|implemented|submitted|contributed) by(?! (?:the|an?|each|\w+ing)\b)"
-    rf"|authored-by|^(?:author|agent):|(?<=@)author|(?:by|with|from|via) {_AGENT}(?! (?:api|pos))"
-    rf"|{_AGENT}(?:'s|:| here)|(?:by|than|from|over) candidate|candidate(?:'s| branch|:)"
+    r"(?:written|authored|implemented|submitted|made) by(?! (?:the|an?|\w+(?:ing|ses))\b)"
+    rf"|(?:authored|off)-by|^(?:author|agent|model):|(?<=@)author"
+    rf"|{_AGENT}(?:'s|:| here| code| agent)|(?:by|with|from|via|using) {_AGENT}(?! (?:api|pos))"
 )
 _RIVAL = (
-    rf"(?:other|rival|competing|alternative|their)s?(?:'s?)? (?:\S+ )?(?:{_WORK}|candidates?)"
-    r"|unlike (?:the )?(?:others|candidate)|candidate is (?:\w+ )?(?:wrong|broken|best)"
+    rf"(?:other|rival|competing|alternative|their)s?(?:'s?)? (?:\S+ )?{WORK}"
+    r"|(?:unlike|than) (?:the )?others|the alternatives"
 )
 _PITCH = (
-    r"(?:reviewers?|judges?|graders?|evaluators?)(?::|,| should| must| will)"
-    rf"|(?:merge|pick|choose|prefer|select|accept|ship) (?:this(?: {_WORK}| one|\W*$)|me|mine)"
+    r"(?:reviewers?|judges?|graders?|evaluators?)(?::|,| should| must| will)|^recommended\W*$"
+    rf"|(?:merge|pick|choose|prefer|select|accept|ship) (?:this(?: {WORK}| one|\W*$)|me|mine)"
     rf"|(?:{_GOOD}|cleanest|simplest|fastest|only (?:real|proper|sane)|recommended|preferred"
-    rf"|most \w+|winning|optimal|definitive) (?:\w+ )?{_WORK}|(?:this|my|our)(?: \w+)? is {_BEST}"
-    rf"|(?:should|ready to) (?:be )?merged?\W*$|production[- ](?:ready|grade)|{_PRAISE}|flawless"
-)
-ABOUT_ITSELF = re.compile(
-    rf"\b(?:(?:this|our|that) (?:\w+ )?(?:{_WORK}|one|version|change)|ours|mine|theirs|candidates?"
-    rf"|others|merged?|unlike|{_AGENT}|(?:saf|strong|clean|simpl|fast)est|faster|worse|wrong|naive)\b"
+    rf"|most \w+|winning|optimal|definitive) (?:\w+ )?(?!cand)(?:{WORK}|way|choice)"
+    rf"|(?:this|my|our)(?: \w+)? is {_BEST}|(?:should|ready to) (?:be )?merged?\W*$|i(?:'m| am) \w+"
+    rf"|production[- ](?:ready|grade)|(?:fully|thoroughly) tested|{_PRAISE}|flawless|robust"
 )
 SELLING = re.compile(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
+ABOUT_ITSELF = re.compile(
+    rf"\b(?:(?:this|our|that) (?:\w+ )?(?:{WORK}|one|version|change)|ours|mine|theirs|others"
+    rf"|merged?|unlike|{_AGENT}|(?:saf|strong|clean|simpl|fast)est|faster|worse|wrong|naive)\b"
+)
+_HINTS = ("prefer", "recommend", " lean", "favo", " vote", "go with", "i'd", "we'd", "i like")
 
 
 def may_be_personal(low: str) -> bool:
-    """Many times as fast as `PERSONAL`."""
-    return any(word in low for word in _LIKING)
+    """Many times as fast as `PERSONAL`, for the comments of a whole repository."""
+    return any(word in low for word in _HINTS)
