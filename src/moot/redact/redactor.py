@@ -1,4 +1,4 @@
-"""The way for text that is not a snapshot's to reach a model: output, and the user's own words."""
+"""The one way for what a check prints to leave its true copy."""
 
 import os
 import re
@@ -30,7 +30,7 @@ class Redactor:
     """Cheap to build, since it reads the checkouts when first used. Safe between threads.
 
     `exclude` and `pinned` hold globs, and `sealed` the passages that were cut from files.
-    `options`, `question` and `feature` are the brief's.
+    `options`, `question` and `feature` are the brief's. With no seats, nothing `is_blind`.
     """
 
     root: Path | None
@@ -42,6 +42,7 @@ class Redactor:
     question: str = ""
     feature: str = ""
     sealed: Sequence[str] = ()
+    is_blind: bool = True
     _lock: Lock = field(default_factory=Lock)
 
     def output(self, text: str) -> str:
@@ -52,13 +53,9 @@ class Redactor:
             text = self.aliases.hidden(mask(text))
             return blanked(text, self.sealer.in_output(text))
 
-    def words(self, text: str) -> str:
-        """A flag's text, or a brief's."""
-        return self.aliases.neutral(mask(text))
-
     @cached_property
     def aliases(self) -> Aliases:
-        if not (self.root and self.candidates and self.candidates.options):
+        if not (self.is_blind and self.candidates and self.candidates.options):
             return Aliases()
         names = {option.name: [option.typed, *option.names] for option in self.candidates.options}
         task = ("notes", f"{self.question}\n{self.feature}")
@@ -66,7 +63,7 @@ class Redactor:
 
     @cached_property
     def sealer(self) -> Sealer:
-        return Sealer(self.options, self.question, self.aliases)
+        return Sealer(self.options if self.is_blind else (), self.question, self.aliases)
 
     @cached_property
     def _top(self) -> Path:

@@ -81,7 +81,7 @@ def prepare_comparison(setup: Setup, exclude: Sequence[str] = ()) -> Run:
     run = Run(header, Sealed(rivals=rivals.typed, code=dict(rivals.flags)), Journal())
     run.snapshot, run.trees, run.candidates = snapshot, rivals.found.store, rivals.found.candidates
     shown = (
-        redacted(c, run.trees, snapshot, Sealer((), "", rivals.aliases))
+        redacted(c, run.trees, snapshot, Sealer((), "", snapshot.state.aliases))
         for c in run.candidates.options
     )
     Experiments.begin(run.journal, execution, [one.option for one in shown])

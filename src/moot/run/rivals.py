@@ -108,7 +108,8 @@ class Rivals:
         if not (found := self.found):
             return []
         made = [redacted(c, found.store, snapshot, sealer) for c in found.candidates.options]
-        for option in (one.option for one in made if not one.option.changes):
+        named = {name for name, group in found.sources.items() if not group[0].matched}
+        for option in (o.option for o in made if not o.option.changes and o.option.name in named):
             raise InputError(
                 f"{self.typed[option.name]} changes only files that are secret or excluded, so no "
                 "seat could judge it. Leave it out."

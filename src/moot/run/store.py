@@ -118,6 +118,7 @@ class Run:
             question=draft.get("question", ""),
             feature=draft.get("feature", ""),
             sealed=self.sealed.removed,
+            is_blind=header.protocol != COMPARE,
         )
 
     @cached_property
