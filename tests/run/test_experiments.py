@@ -140,3 +140,9 @@ def test_only_rerun_executes_a_bundle_and_it_notices_another_result(root, tmp_pa
     command("export", uncommitted.run, "-o", bundle)
     again = command("verify", bundle, "--rerun")
     assert (again.code, "DIFFERENT" in again.out) == (1, True)
+
+
+def test_an_examiner_gives_no_marks_where_its_measurement_decides(root):
+    result = quick(root, Scripted({"*": {"scores": "Table", "evidence": [SIZE]}}), experiments=True)
+    assert (result.winner, result.basis, result.detail.averages) == ("Table", "measured", {})
+    assert "Table" in command("show", result.run, "--full").out

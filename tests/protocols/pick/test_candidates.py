@@ -191,3 +191,48 @@ def test_a_relayed_seat_reads_runs_and_answers_by_one_verb(root):
     receipt = command(*seat, "answer", str(file)).out
     assert f"experiment verified: {cited['id']} → def total on patch-" in receipt
     assert command("relay", run, "examiner-2", "list", "+", "run", "true").code == 2
+
+
+TESTS = """import unittest
+from price import total
+class Total(unittest.TestCase):
+    def test_empty(self): self.assertEqual(total([]), 0)
+    def test_two(self): self.assertEqual(total([2, 3]), {})
+"""
+UNITTEST = ["python3 -m unittest"]
+
+
+@pytest.mark.sandbox
+def test_a_seat_cites_a_test_by_its_id_and_reads_a_candidate_that_is_out(root, git):
+    (root / "test_price.py").write_text(TESTS.format(5))
+
+    def read(request):
+        return call("read", path=re.search(r"not choose them:\n- (patch-\w+)", request.prompt)[1])
+
+    def reply(request):
+        test = re.search(r"(?m)^(\S+test_two):$", request.prompt)[1]
+        return ranks("plain", "listed", evidence=[{"id": test, "shows": "passed"}])
+
+    model = Scripted({"*": [read, reply]})
+    result = pick(model, ["plain", "listed", "indexed"], checks=UNITTEST)
+    assert "prices[0]" in model.sent("examiner-1")[-1].history[0].results[0]
+    assert result.detail.selection.examiners[0].checks[0].label == "test verified"
+    assert (result.winner, result.detail.selection.alike) == ("plain", ("listed",))
+    assert "test_two" in command("show", result.run, "--full").out
+
+
+@pytest.mark.sandbox
+@pytest.mark.parametrize(("small", "outcome"), [(False, "none-ready"), (True, "split")])
+def test_the_one_left_that_has_shown_nothing_is_weighed_against_nothing(root, small, outcome):
+    (root / "test_price.py").write_text(TESTS.format("total([2, 3])"))
+    model = Scripted({"*": ranks()}, small=small)
+    result = pick(model, ["plain", "indexed"], checks=UNITTEST, quick=False)
+    assert (result.outcome, len(result.seats)) == (outcome, 0 if small else 2)
+
+
+@pytest.mark.sandbox
+def test_a_reply_with_a_false_quote_goes_back_before_any_script_runs(root, monkeypatch):
+    monkeypatch.setattr(Workbench, "trial", lambda *_, **__: pytest.fail("It ran a script."))
+    evidence = [{"command": PROBE, "shows": "2 items: 5"}, QUOTE | {"quote": "not in the file"}]
+    model = Scripted({"*": [ranks("plain", evidence=evidence), ranks("plain")]})
+    assert pick(model, experiments=True).winner == "plain"
