@@ -26,6 +26,10 @@ def test_read_numbers_the_lines_and_takes_a_path_as_models_write_it(tool):
     assert tool("read", path=".\\src\\db.py", start="3", end=99) == expected
 
 
+def test_read_gives_all_of_a_range_that_it_is_asked_for(tool):
+    assert tool("read", path="long.txt", start=10, end=450).endswith("450| row 450")
+
+
 def test_grep_takes_a_folder_a_glob_or_a_name_that_looks_like_one(tool):
     python, script = "src/db.py:3| TIMEOUT = 5", "src/app/[id]/page.ts:1| const timeout = 1"
     assert tool("grep", pattern="(?i)timeout", within="src/") == f"{script}\n{python}"

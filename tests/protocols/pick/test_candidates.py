@@ -222,7 +222,7 @@ def test_a_seat_cites_a_test_by_its_id_and_reads_a_candidate_that_is_out(root, g
 
 
 @pytest.mark.sandbox
-@pytest.mark.parametrize(("small", "outcome"), [(False, "none-ready"), (True, "split")])
+@pytest.mark.parametrize(("small", "outcome"), [(False, "none-ready"), (True, "undecided")])
 def test_the_one_left_that_has_shown_nothing_is_weighed_against_nothing(root, small, outcome):
     (root / "test_price.py").write_text(TESTS.format("total([2, 3])"))
     model = Scripted({"*": ranks()}, small=small)

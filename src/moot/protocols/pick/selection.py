@@ -36,8 +36,6 @@ class Round:
     async def run(self) -> Verdict[PickDetail]:
         """For a full pick it ends with a shortlist, if there is more than one to argue over."""
         names = self.brief.names
-        if len(names) == 1 and self.panel.traits[:2][-1].small:
-            return self._verdict(Choice("too-small"))
         answers = await self._examine(first_orders(names)[:2])
         self.patches = await asyncio.to_thread(proposed, answers, self.panel.experiments)
         if not self.brief.terms.quick and len(listed := self._count.shortlist()) > 1:
