@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from moot.evidence.workbench import Workbench
 from moot.redact.snapshot import Snapshot
 from moot.repo import git
 from moot.repo.checkouts import read_checkout
@@ -15,6 +15,7 @@ from moot.repo.store import Store
 from moot.repo.types import Candidate, Candidates, Tree
 from moot.sandbox import toolchains
 from moot.sandbox.sandbox import Sandbox
+from moot.sandbox.seat_copies import SeatCopies
 from moot.sandbox.true_copies import TrueCopies
 from moot.sandbox.types import Limits
 
@@ -26,7 +27,6 @@ FILES = {
     "repo/config.py": f"TOKEN = '{TOKEN}'\n",
     "repo/.env": PRIVATE,
     "repo/internal/plan.txt": PRIVATE,
-    "repo/.git/description": PRIVATE,
     "repo/.venv/pyvenv.cfg": "",
     "repo/.venv/lib/dependency.py": "original",
     "repo/.venv/bin/activate": PRIVATE,
@@ -49,16 +49,17 @@ class World:
         for path, text in FILES.items():
             (top / path).parent.mkdir(parents=True, exist_ok=True)
             (top / path).write_text(text)
-        shutil.move(self.root / ".git", top / ".git")
-        self.files = list(Snapshot.take(self.root, exclude=["internal/**"]).export())
-        shutil.move(top / ".git", self.root / ".git")
 
     def open(self, mode):
         self.sandbox = Sandbox.open(self.root, mode, [self.top / "moot"])
+        snapshot = Snapshot.take(self.root, exclude=["internal/**"])
+        self.copies = SeatCopies(self.sandbox, snapshot, self.top / "moot/base", ())
         self.copy = self.fill("first")
 
-    def fill(self, name):
-        return self.sandbox.fill(self.top / "moot/copies" / name, self.files)
+    def fill(self, name, *files):
+        copy = self.copies.at(self.top / "moot/copies" / name, None)
+        self.copies.fill(copy, files, lambda path: False)
+        return copy
 
     def run(self, command, cancel=None, **limits):
         return self.sandbox.run(self.copy, command, Limits(**{"seconds": 20} | limits), cancel)
@@ -161,6 +162,10 @@ class Project:
     def tree(self, *files):
         self.open()
         return self.base.model_copy(update={"id": self.store.with_files(self.base.id, files)})
+
+    def bench(self, *options, checkouts=None):
+        snapshot = Snapshot.take(self.root, pinned=())
+        return Workbench(snapshot, options, self.top / "moot/scratch", self.mode, checkouts)
 
     def run(self, command, tree=None):
         with (self.copies or self.open()).of(tree or self.base) as copy:

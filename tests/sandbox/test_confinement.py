@@ -10,7 +10,8 @@ import sys
 import pytest
 
 from moot.errors import MootError
-from moot.sandbox import bubblewrap
+from moot.repo.types import File
+from moot.sandbox import bubblewrap, folders
 from moot.sandbox.sandbox import Sandbox
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="this is bubblewrap's")
@@ -21,20 +22,19 @@ def python(code):
 
 
 def test_it_reads_the_visible_files_masked_and_no_others(world):
-    other = world.fill("second")
-    other.write([("idea.txt", world.private.encode(), "100644")])
+    world.fill("second", File("idea.txt", world.private.encode()))
     names = [p for p in world.top.rglob("*") if p.is_file() and world.private in p.read_text()]
-    assert len(names) == 9
+    assert len(names) == 8
     done = world.run(f"id -u; cat {' '.join(map(str, names))}; grep -R '' . ~/ ../")
-    assert done.output.startswith(f"{os.getuid()}\n")
-    assert "the app" in done.output and "TOKEN = " in done.output and "original" in done.output
-    assert world.private not in done.output and world.token not in done.output
+    assert done.text.startswith(f"{os.getuid()}\n")
+    assert "the app" in done.text and "TOKEN = " in done.text and "original" in done.text
+    assert world.private not in done.text and world.token not in done.text
 
 
 def test_it_has_none_of_the_users_variables(world):
     done = world.run("env; cat /proc/1/environ")
-    assert "PATH=" in done.output
-    assert world.private not in done.output and "MOOT_HOME" not in done.output
+    assert "PATH=" in done.text
+    assert world.private not in done.text and "MOOT_HOME" not in done.text
 
 
 def test_it_changes_neither_the_checkout_nor_its_dependencies(world):
@@ -47,7 +47,7 @@ def test_it_changes_neither_the_checkout_nor_its_dependencies(world):
     linked = ".venv/lib/dependency.py node_modules/left/index.js ~/.cargo/registry/crate.rs"
     world.run(f"for f in {linked} app.py {targets}; do echo changed > $f; done; rm -rf .venv/*")
     assert state() == before
-    assert world.run("cat app.py").output == "changed\n"
+    assert world.run("cat app.py").text == "changed\n"
 
 
 def test_it_reaches_no_socket_outside(world):
@@ -62,7 +62,7 @@ def test_it_reaches_no_socket_outside(world):
                 servers.append(abstract)
             for server in servers:
                 reach = f"socket({server.family.value}).connect({server.getsockname()!r})"
-                assert "Error" in world.run(python(f"import socket; socket.{reach}")).output
+                assert "Error" in world.run(python(f"import socket; socket.{reach}")).text
             assert select.select(servers, [], [], 0)[0] == []
 
 
@@ -74,7 +74,7 @@ def test_it_has_a_loopback_of_its_own_and_no_privilege(world):
         "print(os.statvfs('/proc').f_flag & os.ST_RDONLY)"
     )
     done = world.run(f"{python(code)}; grep CapEff /proc/self/status")
-    assert done.output == "1\nCapEff:\t0000000000000000\n"
+    assert done.text == "1\nCapEff:\t0000000000000000\n"
 
 
 def test_a_link_that_it_leaves_is_never_followed(world):
@@ -82,10 +82,10 @@ def test_a_link_that_it_leaves_is_never_followed(world):
     world.run(
         f"rm -r node_modules app.py; ln -s {home} node_modules; ln -s {home}/notes.txt app.py"
     )
-    assert world.private not in world.run("cat app.py node_modules/notes.txt").output
-    world.copy.write([("app.py", b"new", "100644"), ("node_modules/notes.txt", b"new", "100644")])
-    assert world.run(f"cat app.py; ln -s {home} away; mkdir -m 0 shut").output == "new"
-    world.copy.remove()
+    assert world.private not in world.run("cat app.py node_modules/notes.txt").text
+    folders.write(world.copy.tree, [File("app.py", b"new"), File("node_modules/notes.txt", b"new")])
+    assert world.run(f"cat app.py; ln -s {home} away; mkdir -m 0 shut").text == "new"
+    folders.remove(world.copy.folder)
     assert (home / "notes.txt").read_text() == world.private
     assert not world.copy.folder.exists()
 
@@ -112,7 +112,7 @@ def test_a_sandbox_that_is_missing_broken_or_open_is_refused(tmp_path, monkeypat
 
 def test_on_windows_it_imports_and_refuses():
     code = """
-import os, pathlib, sys, moot.files, moot.sandbox.types
+import os, pathlib, sys, subprocess, moot.files, moot.sandbox.types
 sys.modules["fcntl"] = None
 del os.O_DIRECTORY, os.O_NOFOLLOW
 from moot.sandbox.sandbox import Sandbox

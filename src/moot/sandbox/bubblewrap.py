@@ -111,8 +111,8 @@ def _project(view: View, copy: Copy, others: Mounts) -> Mounts:
     modules = dependencies.INSTALLS.parent / dependencies.MODULES
     mounts: Mounts = {top: ("--bind", copy.tree), modules: ("--symlink", top / modules.name)}
     if layout.lower:
-        (copy.scratch / "work").mkdir()
-        mounts[top] = ("--overlay-src", layout.lower, "--overlay", copy.tree, copy.scratch / "work")
+        (copy.folder / "work").mkdir(exist_ok=True)
+        mounts[top] = ("--overlay-src", layout.lower, "--overlay", copy.tree, copy.folder / "work")
     for name, real in layout.mounted:
         # An earlier command may have put a link there.
         if (copy.tree / name).resolve() == copy.tree / name:

@@ -20,7 +20,7 @@ from moot.sandbox.copies import Copy, Layout
 from moot.sandbox.types import SEAT_LIMITS, Kind, Limits, Mode, Output
 from moot.sandbox.variables import SEATS, by_hand
 from moot.sandbox.view import View, survey
-from moot.sandbox.watch import shell, watch
+from moot.sandbox.watch import Disk, shell, watch
 from moot.text import one_line, printable, shortened
 
 MAX_COMMAND_BYTES = 100_000
@@ -126,7 +126,9 @@ class Sandbox:
             with self._confined(copy, view) as (words, temp):
                 words += shell(self._into(copy, data.decode()), limits)
                 given = variables(self._variables(copy, view, temp, command))
-                code, output, stop = watch(words, given, copy, limits, cancel)
+                disk = Disk(copy, [] if self.kind == "bubblewrap" else [temp], limits.disk_bytes)
+                start = copy.tree / copy.layout.prefix
+                code, output, stop = watch(words, given, start, disk, limits, cancel)
         except OSError as error:
             raise Stopped(f"The sandbox did not start ({error.strerror}).") from error
         text = self._neutral(printable(output.decode(errors="replace")), copy, view, temp)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -38,10 +39,14 @@ def shell(command: str, limits: Limits) -> list[str]:
 
 
 class Disk:
-    """Walks the folder when the disk has lost enough room to matter, and now and then."""
+    """Walks the folder when the disk has lost enough room to matter, and now and then.
 
-    def __init__(self, copy: Copy, limit: int) -> None:
+    `outside` are the command's folders that are not in its copy.
+    """
+
+    def __init__(self, copy: Copy, outside: Sequence[Path], limit: int) -> None:
         self._folder, self._since, self._limit = copy.folder, copy.filled, limit
+        self._walked = [copy.folder, *outside]
         self._free = shutil.disk_usage(self._folder).free
         self._next_walk = time.monotonic() + WALK
 
@@ -52,17 +57,22 @@ class Disk:
         lost = self._free - free
         if lost < self._limit / 2 and now < self._next_walk:
             return False
-        size = folders.written_bytes(self._folder, self._since)
+        size = sum(folders.written_bytes(folder, self._since) for folder in self._walked)
         self._next_walk = now + max(WALK, 20 * (time.monotonic() - now))
         # A walk misses locked folders, and files that are deleted but still open.
         return size > self._limit or lost > self._limit + OTHERS_WRITE
 
 
 def watch(
-    words: list[str], variables: dict[str, str], copy: Copy, limits: Limits, cancel: Event | None
+    words: list[str],
+    variables: dict[str, str],
+    folder: Path,
+    disk: Disk,
+    limits: Limits,
+    cancel: Event | None,
 ) -> tuple[int, bytes, Stop | None]:
     """Exit code, output and the limit passed. Every process has ended by then."""
-    output, disk = bytearray(), Disk(copy, limits.disk_bytes)
+    output = bytearray()
     stop: Stop | None = None
     pipe, began = subprocess.PIPE, time.monotonic()
     with subprocess.Popen(
@@ -71,7 +81,7 @@ def watch(
         stdout=pipe,
         stderr=subprocess.STDOUT,
         env=variables,
-        cwd=copy.tree / copy.layout.prefix,
+        cwd=folder,
         start_new_session=True,
     ) as process:
         assert process.stdout
