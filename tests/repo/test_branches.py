@@ -152,3 +152,43 @@ def test_a_shells_list_of_patches_ends_at_a_path_from_elsewhere(root, monkeypatc
 def test_a_name_of_both_a_branch_and_another_worktree_is_refused(root, branch, worktree):
     worktree("other", {"a.py": "1"}, folder=root / branch("fix", {"b.py": "1"}))
     assert "both a branch and a worktree" in refusal(root, ["fix"])
+
+
+def test_in_a_bare_repositorys_worktrees_the_base_is_that_of_the_main_line(root, git, tmp_path):
+    git(root, "clone", "-q", "--bare", ".", str(bare := tmp_path / "bare"))
+    for name in "ab":
+        git(bare, "worktree", "add", "-q", "-b", f"agent/{name}", str(tmp_path / name))
+        write(tmp_path / name, {f"{name}.py": name})
+    git(bare, "worktree", "add", "-q", str(tmp_path / "main"), "main")
+    for name in ("a", "main"):
+        found = read(tmp_path / name, worktrees=True)
+        assert (found.candidates.base.checkout, changed(found)) == (str(tmp_path / "main"), BOTH)
+
+
+def test_an_agents_worktree_is_not_the_base_for_sharing_upstreams_commits(
+    root, branch, worktree, git
+):
+    git(root, "update-ref", "refs/remotes/origin/main", branch("ahead", {"top.txt": "new"}))
+    git(root, "branch", "-D", "ahead")
+    a, _ = (worktree(f"agent/{name}", {f"{name}.py": name}, "origin/main") for name in "ab")
+    assert read(a, worktrees=True).candidates == read(root, worktrees=True).candidates
+
+
+def test_a_candidate_that_a_glob_finds_is_not_the_base_when_it_is_detached(root, branch, git):
+    for name in "ab":
+        branch(f"agent/{name}", {f"{name}.py": name})
+    git(root, "switch", "-q", "--detach", "agent/a")
+    assert changed(read(root, ["agent/*"])) == BOTH
+
+
+def test_a_glob_of_folders_may_match_the_bases_own(root, worktree, tmp_path):
+    folder = worktree("a", {"a.py": "1"}, folder=tmp_path / "repo-a")
+    write(root, {"mine.py": "1"})
+    found = read(root, [f"{root}*"])
+    assert (changed(found), found.notices) == ({str(folder): ["a.py"]}, [])
+
+
+def test_a_build_that_git_does_not_ignore_is_in_no_tree(root, agents):
+    for folder in (root, *agents):
+        write(folder, {"out/CMakeCache.txt": str(folder), "out/app": str(folder)})
+    assert changed(read(root, worktrees=True)) == BOTH

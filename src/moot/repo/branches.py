@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +44,11 @@ class Base(NamedTuple):
     checkout: Path
     as_it_stands: bool = False
 
+    def is_in(self, source: Source) -> bool:
+        """Whether this is the worktree of the base's own branch."""
+        is_same = self.as_it_stands or source.ref == HEADS + self.name
+        return source.folder == self.checkout and is_same
+
 
 class Repository:
     """`root` is the project's folder in the checkout at `top`."""
@@ -66,52 +71,55 @@ class Repository:
                 found[name] = self._named(name)
         return [b._replace(checked_out=self._checkout_of(b.ref)) for b in found.values()]
 
-    def other_worktrees(self, base: Base) -> Iterator[Source]:
-        """All but the base's. Each goes by the name of its branch."""
-        for folder, (commit, ref) in self.worktrees.items():
-            typed = ref.removeprefix(HEADS) if ref else os.path.relpath(folder)
-            if folder == base.checkout and (base.as_it_stands or typed == base.name):
-                continue
+    def with_worktrees(self, named: Sequence[Source]) -> list[Source]:
+        """These, and each other worktree under the name of its branch."""
+        found = {branch.typed: branch for branch in named}
+        for folder, (commit, ref, linked) in self.worktrees.items():
+            typed = _short(ref) if ref else os.path.relpath(folder)
             if not (folder / ".git").exists():
-                self.left_out.append(f"The worktree of {typed} is gone from {folder}.")
-            elif commit.strip("0"):
-                yield Source(typed, commit, ref, folder, matched=True)
+                self.left_out += [f"The worktree of {typed} is gone from {folder}."] * linked
+            elif (linked or folder != self.top) and all(b.folder != folder for b in named):
+                found[typed] = Source(typed, commit, ref, folder, matched=True)
+        return list(found.values())
 
     def named_base(self, name: str) -> Base:
         commit, ref = self._commit(name, "--base"), self._full_name(self.top, name)
         return Base(name, commit, self._checkout_of(ref) or self.top)
 
-    def base(self, branches: Sequence[Source], *, every: bool = False) -> Base:
-        """What the user would merge into, as it stands. With `every`, all worktrees compete."""
-        first = next(iter(self.worktrees), self.top)
-        is_agents = every and self.top != first
-        if not (is_agents or _is_among(branches, self.top, self.here)):
-            return self._standing(self.top, self.here)
-        ref = self._main_line(branches)
-        rivals = [branch.commit for branch in branches if branch.commit]
-        rivals += [tree.commit for tree in self.worktrees.values() if every]
-        # Where the rivals were started from a branch of the user's own, that is their main line.
-        for folder in dict.fromkeys((first, self.top)):
-            tree = self.worktrees.get(folder)
-            is_free = tree and not _is_among(branches, folder, tree)
-            if tree and is_free and (not ref or self._is_built_on(folder, ref, rivals, every)):
-                return self._standing(folder, tree)
-        if not ref:
+    def base(self, branches: Sequence[Source]) -> Base:
+        """What the user would merge into, as it stands."""
+        if not _is_among(branches, self.top, self.here):
+            return _standing(self.top, self.here)
+        main = self._main_line(branches)
+        named = [branch for branch in branches if not (branch.matched and branch.folder)]
+        for folder, tree in self.worktrees.items():
+            is_free = (folder == self.top or not tree.linked) and not _is_among(named, folder, tree)
+            if is_free and self._is_built_on(folder, main, branches):
+                return _standing(folder, tree)
+        if not main:
             return self._common_ancestor(branches)
-        folder = self._checkout_of(ref)
-        is_free = folder and not any(b.folder == folder and not b.matched for b in branches)
-        return Base(_short(ref), git.commit_of(self.top, ref), folder or self.top, bool(is_free))
+        folder = self._checkout_of(main)
+        is_free = bool(folder) and all(branch.folder != folder for branch in named)
+        return Base(_short(main), git.commit_of(self.top, main), folder or self.top, is_free)
 
-    def _standing(self, folder: Path, tree: git.Worktree) -> Base:
-        return Base(_short(tree.branch or "HEAD"), tree.commit or None, folder, as_it_stands=True)
+    def _is_built_on(self, folder: Path, main: str | None, branches: Sequence[Source]) -> bool:
+        """Whether a rival was started from this checkout's own commits."""
+        tree = self.worktrees[folder]
+        if not (main or tree.linked):
+            return True
+        # An agent's worktree also shares commits with its rivals: those of a branch that is none.
+        linked = {one.branch for one in self.worktrees.values() if one.linked} - {main}
+        rivals = tuple(f"/{_short(ref)}" for ref in linked if ref)
+        older = [ref for ref in self._refs if not ref.endswith(rivals)] if tree.linked else [main]
+        others = [branch.commit for branch in branches if branch.folder != folder]
 
-    def _is_built_on(self, folder: Path, main: str, rivals: list[str], every: bool) -> bool:
-        """Whether a rival holds commits of this checkout's that the main line lacks."""
-        own, others = self.worktrees[folder].commit, list(rivals)
-        if every:
-            others.remove(own)
-        count = ("rev-list", "--count", "--ignore-missing", own, "--not", main)
-        return git.line(self.top, *count) != git.line(self.top, *count, *others)
+        def own_commits(without: Sequence[str | None]) -> bytes | None:
+            feed = git.joined([tree.commit, *(f"^{one}" for one in without)], "\n")
+            return git.run(
+                self.top, "rev-list", "--count", "--ignore-missing", "--stdin", feed=feed
+            )
+
+        return own_commits(older) != own_commits([*older, *others])
 
     def _main_line(self, branches: Sequence[Source]) -> str | None:
         remote = git.line(self.top, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") or ""
@@ -137,8 +145,9 @@ class Repository:
 
     @cached_property
     def _refs(self) -> list[str]:
-        listed = git.line(self.top, "for-each-ref", "--format=%(refname)%(symref)") or ""
-        return [ref for ref in listed.splitlines() if "HEADrefs/" not in ref]
+        kinds = (HEADS, "refs/remotes/", "refs/tags/")
+        listed = git.line(self.top, "for-each-ref", "--format=%(refname)", *kinds) or ""
+        return [ref for ref in listed.splitlines() if not ref.endswith("/HEAD")]
 
     def _matching(self, pattern: str) -> list[Source]:
         pattern = os.path.expanduser(pattern)  # noqa: PTH111 (pathlib's raises)
@@ -194,6 +203,10 @@ class Repository:
         return ref if ref and ref.startswith("refs/") else None
 
 
+def _standing(folder: Path, tree: git.Worktree) -> Base:
+    return Base(_short(tree.branch or "HEAD"), tree.commit or None, folder, as_it_stands=True)
+
+
 def _short(ref: str) -> str:
     return ref.split("/", 2)[-1]
 
@@ -208,6 +221,7 @@ def _is_among(branches: Sequence[Source], folder: Path, tree: git.Worktree) -> b
         if tree.branch and (branch.ref or "").startswith(HEADS):
             return branch.ref == tree.branch
         is_upstream = tree.branch and (branch.ref or "").endswith(f"/{_short(tree.branch)}")
-        return bool(is_upstream) or (branch.commit == tree.commit and not branch.matched)
+        is_there = branch.commit == tree.commit and not (branch.matched and tree.branch)
+        return bool(is_upstream or is_there)
 
     return any(map(is_it, branches))

@@ -137,19 +137,11 @@ def _base_and_branches(
         return Base("the folder", None, top, as_it_stands=True), [], []
     repository = Repository(root, top)
     branches = repository.branches(wanted.branches, wanted.folders)
-    if wanted.base is None:
-        base = repository.base(branches, every=wanted.worktrees)
-    else:
-        base = repository.named_base(wanted.base)
     if wanted.worktrees:
-        branches = [*repository.other_worktrees(base), *branches]
-    # A branch that is named, and that --worktrees finds too, is one candidate.
-    unique: dict[str, Source] = {}
-    for branch in branches:
-        first = unique.setdefault(branch.typed, branch)
-        unique[branch.typed] = first._replace(matched=first.matched and branch.matched)
-    is_base = base.checkout if base.as_it_stands else False
-    return base, [b for b in unique.values() if b.folder != is_base], repository.left_out
+        branches = repository.with_worktrees(branches)
+    base = repository.base(branches) if wanted.base is None else repository.named_base(wanted.base)
+    rivals = [b for b in branches if not (b.matched and base.is_in(b))]
+    return base, rivals, repository.left_out
 
 
 def _limit(count: int, most: int, what: str) -> None:

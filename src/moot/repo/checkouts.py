@@ -25,6 +25,8 @@ UNTRACKED_LIMIT = (
 
 # People link a worktree's node_modules to the checkout's, and a rule for folders misses a link.
 _JUNK = [f"--exclude={glob.rstrip('/')}" for glob in JUNK]
+# A folder with one of these is an environment or a build, though nobody told git to ignore it.
+_GENERATED = ("/pyvenv.cfg", "/CACHEDIR.TAG", "/CMakeCache.txt")
 _STAT = re.compile(r"([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+).*\n")
 
 
@@ -61,7 +63,8 @@ def read_checkout(
         else:
             found = listing(top)
             touched, others = [], [*found.tracked, *found.untracked]
-        skipped = tuple(f"{path}/" for path in skip)
+        marks = (Path(path) for path in others if "/" in path and path.endswith(_GENERATED))
+        skipped = tuple(f"{path}/" for path in (*skip, *(top / mark.parent for mark in marks)))
         others = [path for path in others if not f"{top}/{path}/".startswith(skipped)]
         new, too_large = _within_limits(top, (p for p in others if not p.endswith("/")))
         if feed := joined([*touched, *new]):

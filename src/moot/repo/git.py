@@ -58,10 +58,11 @@ class Entry(NamedTuple):
 
 
 class Worktree(NamedTuple):
-    """`branch` is a full name, such as refs/heads/main."""
+    """`branch` is a full name, such as refs/heads/main. One that is `linked` was added later."""
 
     commit: str
     branch: str | None
+    linked: bool = False
 
 
 def _program() -> str | None:
@@ -132,12 +133,14 @@ def repository_root(start: Path) -> Path:
 
 
 def worktrees(root: Path) -> dict[Path, Worktree]:
-    """Every registered checkout by its top folder, which may be gone. The first one leads."""
+    """Every registered checkout by its top folder, which may be gone."""
     found = {}
-    for block in (line(root, "worktree", "list", "--porcelain") or "").split("\n\n"):
+    blocks = (line(root, "worktree", "list", "--porcelain") or "").split("\n\n")
+    for number, block in enumerate(blocks):
         facts = dict(row.partition(" ")[::2] for row in block.split("\n"))
         if "HEAD" in facts:
-            found[Path(facts["worktree"]).resolve()] = Worktree(facts["HEAD"], facts.get("branch"))
+            worktree = Worktree(facts["HEAD"], facts.get("branch"), linked=number > 0)
+            found[Path(facts["worktree"]).resolve()] = worktree
     return found
 
 
