@@ -5,6 +5,7 @@ from pathlib import Path
 from moot.brief import Frozen
 from moot.errors import InputError
 from moot.protocols.pick.types import PickDetail, ProposedPatch
+from moot.redact.aliases import STAND_IN
 from moot.redact.secrets import MASK
 from moot.redact.views import PICTURE, WITHHELD
 from moot.repo.applying import Applier
@@ -15,7 +16,7 @@ from moot.run import archive
 from moot.run.store import Run, find
 from moot.text import did_you_mean, listing, slug
 
-_MARKS = (MASK, f":{MASK[1:-1]}@", WITHHELD, PICTURE)
+_MARKS = (MASK, f":{MASK[1:-1]}@", WITHHELD, PICTURE, STAND_IN)
 
 
 class Applied(Frozen):
