@@ -191,6 +191,22 @@ def test_an_experiment_that_cannot_run_is_never_left_out_as_old(root, git, comma
     assert (done.code, said in done.out) == (code, True)
 
 
+@pytest.mark.parametrize(("checks", "code"), [(["sh check.sh"], 0), ([], 1)])
+def test_a_persons_check_reads_true_files_and_a_seats_experiment_does_not(root, git, checks, code):
+    text = (root / RECORD).read_text()
+    changes = {"premises": (Experiment(command="sh check.sh", shows="exit 0"),)}
+    stamp = read_stamp(text, RECORD).model_copy(update=changes | {"rerun": {"checks": checks}})
+    edit(root, {RECORD: with_stamp(text, RECORD, stamp), "check.sh": "grep -q Zq8 db.ini\n"})
+    edit(root, {"db.ini": "password = Zq8vT3mXw91kLp\n"})
+    git(root, "add", "-A")
+    assert moot("adr", "check", "--run", "--sandbox", "none").code == code
+
+
+def test_among_mdx_records_a_new_one_is_markdown(make_repo, decide):
+    root = make_repo({"docs/adr/0001-other.mdx": OTHER})
+    assert write_record(root, decide())[0].path.endswith("queue.md")
+
+
 @pytest.mark.parametrize("top", [{}, {".adr-dir": "docs/adr\n"}])
 def test_a_package_names_its_own_folder_of_records(root, top):
     edit(root, {"pkg/api/.adr-dir": "notes\n", "pkg/api/notes/0001-other.md": OTHER} | top)

@@ -291,7 +291,7 @@ def _rerun(run: Run, result: AnyResult, account: Account) -> Rerun:
         exclude=run.header.exclude,
         exhibits=tuple(exhibit.path for exhibit in run.header.exhibits),
         candidates=tuple(run.sealed.rivals.values()),
-        checks=tuple(mask(check.command) for check in result.checks if run.sealed.rivals),
+        checks=tuple(mask(check.command) for check in result.checks),
         papers=result.folder,
         plan=result.detail.plan_file if isinstance(result.detail, DebateDetail) else None,
         review_item=run.journal.get(REVIEW_ITEM),

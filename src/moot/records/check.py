@@ -137,7 +137,7 @@ class Audit:
         self.problems.append(Problem(code=code, path=path, message=message))
 
     def _examine(self, path: str, text: str, stamp: Stamp) -> None:
-        findings = tuple((p, examine(p, self.code, stamp.unsearched)) for p in stamp.premises)
+        findings = tuple((p, examine(p, self.code, stamp)) for p in stamp.premises)
         self.examined.append(one := Examined(path, text, stamp, findings))
         for premise, found in one.having("unchecked"):
             message = f"{path}: not checked: {place_of(premise)}. {found.reason}"

@@ -1,11 +1,13 @@
 """Today's code, as a premise sees it: without the records and all else that moot wrote."""
 
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from moot.compare.types import BASE
 from moot.errors import InputError
 from moot.evidence.measurement import Reruns, Script
 from moot.patterns import lazy
@@ -103,6 +105,24 @@ class Code:
         with TemporaryDirectory(prefix="moot-check-") as folder:
             bench = Workbench(self._snapshot, (), Path(folder, "scratch"), self.sandbox)
             return bench.trial(script, runs, timed=True, limits=CHECK_LIMITS, bare=False)
+
+    def check(self, command: str) -> Reruns:
+        """A person's own command, in a true copy: masked files could fail it."""
+        from moot.redact.redactor import Redactor
+        from moot.repo.candidates import Wanted, read_candidates
+        from moot.sandbox.true_copies import TrueCopies
+
+        assert self.sandbox
+        root = self._checkout.root
+        store, trees, *_ = read_candidates(root, Wanted(base=self._checkout.commit))
+        with (
+            TemporaryDirectory(prefix="moot-check-") as folder,
+            closing(TrueCopies(store, trees, Path(folder), self.sandbox, self._exclude)) as copies,
+            copies.of(trees.base) as copy,
+        ):
+            output = copy.run(command)
+        text = Redactor(root, trees, store, self._exclude, is_blind=False).output(output.text)
+        return Reruns(outputs={BASE: (output.model_copy(update={"text": text}),)})
 
     def may_hold(self, quote: str) -> list[str]:
         return self._prefilter.holding(words_of(quote))

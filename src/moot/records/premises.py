@@ -18,7 +18,7 @@ from moot.patterns import lazy
 from moot.protocols.account import Point
 from moot.records.clauses import Clause, Page, checksum, key
 from moot.records.code import Code
-from moot.records.stamp import Absent, Premise, Quoted, Tested
+from moot.records.stamp import Absent, Premise, Quoted, Stamp, Tested
 from moot.redact.search import clipped
 from moot.redact.secrets import MASK
 from moot.redact.types import EXHIBIT, Hit
@@ -68,16 +68,20 @@ def _tested(check: CheckedEvidence, code: Code, chosen: str) -> Tested | None:
     return Tested(**said, files=files, then=made.result(tree))
 
 
-def _examine_test(premise: Tested, code: Code) -> PremiseResult:
+def _examine_test(premise: Tested, code: Code, stamp: Stamp) -> PremiseResult:
     if not code.sandbox:
         return PremiseResult("not run", premise)
     experiment = Experiment(**premise.model_dump(exclude={"then"}))
     if fault := unfit(experiment.script):
         return PremiseResult("unchecked", premise, fault)
     if MASK in premise.command:
-        advice = "Take it out of the command in the record's comment, and set it where moot runs."
+        advice = "In the record's comment, give it a command that holds no secret."
         return PremiseResult("unchecked", premise, f"The record has a secret masked. {advice}")
-    (tree,) = experiment.measured(code.trial(experiment.script, experiment.runs))
+    checks = stamp.rerun.get("checks")
+    if isinstance(checks, list) and premise.command in checks and not premise.files:
+        (tree,) = experiment.measured(code.check(premise.command))
+    else:
+        (tree,) = experiment.measured(code.trial(experiment.script, experiment.runs))
     if tree.holds:
         return PremiseResult("holds", premise)
     if tree.output.stopped:
@@ -199,12 +203,12 @@ def _same_kind(old: str, new: str, code: Code) -> bool:
     return (alike or renamed) and is_test(new) <= is_test(old)
 
 
-def examine(premise: Premise, code: Code, unsearched: Sequence[str] = ()) -> PremiseResult:
+def examine(premise: Premise, code: Code, stamp: Stamp) -> PremiseResult:
     if isinstance(premise, Tested):
-        return _examine_test(premise, code)
+        return _examine_test(premise, code, stamp)
     try:
         if isinstance(premise, Absent):
-            return _examine_search(premise, code, unsearched)
+            return _examine_search(premise, code, stamp.unsearched)
         return _examine_quote(premise, code)
     except InputError as error:
         return PremiseResult("unchecked", premise, error.message)

@@ -96,7 +96,8 @@ def learn(samples: Mapping[str, str], default: Style) -> Style:
     words = [found[0] for d in documents if (found := reader.field(d, STATUS_LABEL))]
     return replace(
         default,
-        suffix=suffix,
+        # MDX refuses the HTML comment that ends a record.
+        suffix=".md" if suffix == ".mdx" else suffix,
         name=_most(map(name_format, stems), numbered),
         joiner="_" if sum(s.count("_") - s.count("-") for s in stems) > 0 else "-",
         title=_most(map(_title_format, documents), ""),

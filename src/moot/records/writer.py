@@ -23,7 +23,7 @@ from moot.records.folder import RecordFiles, on_disk, records_in, resolve
 from moot.records.premises import premises_of
 from moot.records.reader import Record, parse_record
 from moot.records.render import UNACCEPTED, acceptance, render
-from moot.records.stamp import Quoted, Stamp, read_stamp, with_stamp
+from moot.records.stamp import Absent, Quoted, Stamp, Tested, read_stamp, with_stamp
 from moot.records.status import with_status
 from moot.records.style import Style, learn, name_format, tool_style
 from moot.records.vocabulary import CLOSED, Status
@@ -238,8 +238,10 @@ def _watch(stamp: Stamp) -> str:
     """The premises, in the last of the reasons to reopen."""
     files = dict.fromkeys(f"`{p.path}`" for p in stamp.premises if isinstance(p, Quoted))
     events = [f"the lines quoted from {listing(files, 'or')} have changed"] if files else []
-    if not all(isinstance(premise, Quoted) for premise in stamp.premises):
+    if any(isinstance(premise, Absent) for premise in stamp.premises):
         events.append("a search above has begun to match")
+    if any(isinstance(premise, Tested) for premise in stamp.premises):
+        events.append("a command above, repeated with `--run`, gives another result")
     if not events:
         return "Its context changes. It has no premise in the code for `moot adr check` to watch."
     return f"`moot adr check` finds that {', or that '.join(events)}."
