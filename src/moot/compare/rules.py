@@ -62,7 +62,7 @@ def standings(rows: Sequence[Row], names: Sequence[str]) -> Standings:
     alike: dict[tuple[str, ...], list[str]] = {}
     for name in names:
         alike.setdefault((str(name in out), *(r.results[name] for r in counted)), []).append(name)
-    ranked = sorted(alike, key=lambda results: (results[0], -results.count("passed"), results))
+    ranked = sorted(alike, key=lambda got: (got[0], got.count("failed"), -got.count("passed"), got))
     groups = tuple(tuple(alike[results]) for results in ranked)
     return Standings(of, () if all_fail else tuple(out), winner, all_fail, groups, deciding)
 
