@@ -308,3 +308,28 @@ def test_an_open_question_loses_its_leaning_and_nothing_else():
 def test_a_fact_in_the_words_of_a_leaning_stays(fact):
     understood = read(question="Redis or Memcached?", feature=fact)
     assert (understood.feature, understood.leaning, understood.notices) == (fact, None, ())
+
+
+@pytest.mark.parametrize("name", ["Forward A*", "Informed RRT*", "Plain char*"])
+def test_a_star_that_belongs_to_a_name_stays(name):
+    understood = read(options=[f"{name}: from the start", "Dijkstra: no heuristic"])
+    assert (understood.options[0].name, understood.leaning) == (name, None)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Kafka keeps a log. It was selected for its replay.",
+        "## Kafka\n\nA log of 7 days.\n\nIt was selected for its replay.",
+        "## Kafka\n\nA log. This option has been chosen for its replay.",
+        "We selected Kafka for its replay.",
+    ],
+)
+@pytest.mark.parametrize("way", ["brief", "feature"])
+def test_a_document_that_says_what_was_selected_loses_that(tmp_path, said, way):
+    text = f"# Design: events\n\nOrders must be kept.\n\n{said}\n"
+    (file := tmp_path / "design.md").write_text(text)
+    given = {way: file if way == "brief" else text}
+    understood = read(question="Which queue?", options=["Kafka", "SQS"], **given)
+    assert "replay" not in repr(seen(understood))
+    assert "Orders must be kept." in understood.feature

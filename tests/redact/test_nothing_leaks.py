@@ -1,12 +1,15 @@
 """A marked text is planted in each place that text can come from, and no request holds one."""
 
+import marshal
 import random
 import string
+from importlib.util import MAGIC_NUMBER
 
 import pytest
 
 import moot
 from moot.testing import Scripted, call
+from tests.support.command import moot as command
 from tests.support.shop import FILES, RIGHT, WRONG, any_seat, text_of
 
 PREFERENCES = (
@@ -53,7 +56,9 @@ class Planter:
         return f"The buyer is {self.mark(f'a line of {place}')} of Ohio\n"
 
     def found_in(self, text):
-        return sorted(place for mark, place in self.marks.items() if mark in text.lower())
+        """Each as its place, and the text before it."""
+        found = ((place, text.lower().find(mark)) for mark, place in self.marks.items())
+        return [(place, text[at - 50 : at + 20]) for place, at in found if at >= 0]
 
 
 def write(folder, files):
@@ -142,3 +147,57 @@ def test_no_request_holds_what_was_planted(make_repo, git, protocol, seed):
     assert "return sum(prices)" in text_of(model)
     assert "The total skipped a price." in text_of(model)
     assert plant.found_in(text_of(model)) == []
+
+
+PRINTS_ALL = """\
+import glob, marshal, os, subprocess
+from settings import PASSWORD
+print(PASSWORD, open(".env.test").read().partition("=")[2], open("local/key").read())
+print(marshal.loads(open("__pycache__/gone.pyc", "rb").read()[16:]), os.getcwd())
+for path in sorted({*glob.glob("*.md"), *glob.glob("*.csv"), *glob.glob("*.py")}):
+    print(path, open(path).read(), sep="\\n", flush=True)
+subprocess.run("git log -p; git branch -a; git show HEAD~4:old.py | cut -d= -f2", shell=True)
+print("All of it was printed.")
+"""
+
+
+def printing(make_repo, git, plant):
+    arguments = planted(make_repo, git, plant)
+    root, check = arguments["repo"], "python3 show.py"
+    write(root, {"show.py": PRINTS_ALL, "settings.py": f'PASSWORD = "{plant.secret("code")}"\n'})
+    git(root, "add", "show.py", "settings.py")
+    git(root, "commit", "-m", "Show it all")
+    for checkout in (root, root.parent / plant.folder):
+        (checkout / "__pycache__").mkdir()
+        cache = marshal.dumps((plant.secret("a compiled cache"), None))
+        (checkout / "__pycache__/gone.pyc").write_bytes(MAGIC_NUMBER + bytes(12) + cache)
+    return arguments | {"checks": [check], "sandbox": "none"}
+
+
+def shared_forms(run, folder):
+    command("export", run, "--output", folder / "run.moot.json")
+    command("show", run, "--html", folder / "page.html")
+    return (folder / "run.moot.json").read_text() + (folder / "page.html").read_text()
+
+
+def test_what_a_check_prints_reaches_no_seat_and_no_secret_a_page_or_bundle(
+    make_repo, git, tmp_path
+):
+    arguments = printing(make_repo, git, plant := Planter(6))
+    result = moot.pick(**arguments, model=(model := curious_seats()))
+    shown = shared_forms(result.run, tmp_path)
+    assert "All of it was printed." in shown
+    printed = "".join(output.text for output in result.checks[0].outputs.values())
+    assert plant.found_in(text_of(model) + printed) == []
+    assert [found for found in plant.found_in(shown) if "secret" in found[0]] == []
+
+
+def test_a_comparison_shows_no_secret_and_no_excluded_line(make_repo, git, tmp_path):
+    arguments = printing(make_repo, git, plant := Planter(8))
+    flags = [f"--branch={name}" for name in arguments["branches"]]
+    flags += ["--repo", arguments["repo"], "--check", *arguments["checks"], "--sandbox=none"]
+    shown = shared_forms(command("compare", *flags, "--json").json["run"], tmp_path)
+    assert "All of it was printed." in shown
+    assert [
+        found for found in plant.found_in(shown) if found[0].startswith(("a secret", "a line"))
+    ] == []

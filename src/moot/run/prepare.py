@@ -128,6 +128,7 @@ def prepare(
     # A reading list pins what it names, tracked or not.
     reading = known.reading(draft, take(), ()) if known.whole else ()
     snapshot = take(pinned=[*draft.files, *reading, *filter(None, [settings.records])])
+    draft = draft.model_copy(update={"files": rivals.in_base(draft.files, snapshot)})
     exhibits, unshown = sealed_exhibits(exhibits, draft, snapshot)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
     plans = sealed_plans(snapshot, draft, settings.records)

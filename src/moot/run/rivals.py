@@ -104,6 +104,12 @@ class Rivals:
         task = request.model_dump(include={"question", "feature"})
         return Redactor(self.root, found.candidates, found.store, **task).aliases
 
+    def in_base(self, pins: Sequence[str], snapshot: Snapshot) -> tuple[str, ...]:
+        """Less the pins that only admit a candidate's own file, which its diff shows."""
+        options = self.found.candidates.options if self.found else ()
+        own = {path for option in options for path in option.paths} - {*snapshot.paths()}
+        return tuple(pin for pin in pins if pin not in own)
+
     def options(self, snapshot: Snapshot, sealer: Sealer) -> list[Redacted]:
         if not (found := self.found):
             return []

@@ -1,7 +1,7 @@
 """The words by which people show a leaning. Patterns read `Names.masked`, where § is an option.
 
-`TAG`, `VERDICT` and `PLAIN` match a whole clause that can be nothing but a preference, so they are
-safe on what the user typed. `FAVOURS` is for a text that is known to argue, such as a plan.
+`TAG`, `VERDICT`, `PLAIN` and `CHOSEN` match a whole clause that can be nothing but a preference, so
+they are safe on what the user typed. `FAVOURS` is for a text that argues, such as a plan.
 `OPINION` cuts nothing by itself: it says that a clerk should read the passage.
 `HELD` and `RULE` tell what someone would like from a project's conventions. Those after them
 need no option's name, and are for runs that judge code.
@@ -88,9 +88,13 @@ PLAIN = re.compile(
     rf"|(?:the )?{_ONE} (?:(?:is|seems|looks|feels|would be|es|parece)(?: like| to be)? {_BEST}"
     rf"|makes (?:the )?(?:most|more) sense|(?:is|gets|has) my {_VIEW}"
     rf"|was (?:proposed|suggested) by {_TEAM}){_END}"
-    rf"|(?:the )?{_ONE} (?:was|is|has been) (?:selected|chosen|picked|preferred|recommended){_WHY}"
     r"|(?:(?:me|nos) (?:inclin|decant)\w+ (?:por|a)|recomiendo|recomendamos|prefiero|preferimos"
     rf"|preferiria|elegiria|(?:me quedo|iria|tiraria|voto) (?:con|por)) {_IT}{_WHY})"
+)
+_CHOSEN = r"(?:selected|chosen|picked|adopted|preferred|recommended)"
+CHOSEN = re.compile(
+    rf"(?:(?:(?:the )?{_ONE}|it|(?:this|that)(?: {_CHOICE})?) (?:was|has been|is) {_CHOSEN}"
+    rf"|we(?:'ve| have)? (?:selected|chose|chosen|picked|went with) (?:{_IT}|it)){_WHY}"
 )
 FAVOURS = re.compile(
     r"(?<!§ )(?<!§'s )\b(?:recommend(?:s|ed|ing|ation)?|prefer(?:s|red|ence|ably|able)?"

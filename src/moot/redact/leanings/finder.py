@@ -52,6 +52,7 @@ class Finder:
     _heading: Cut | None = None
     _since_heading: int = 0
     _last_named: str = ""
+    _section_names_one: bool = False
     _reasons_follow: str = ""
 
     def cuts(self, text: str) -> list[Cut]:
@@ -60,6 +61,8 @@ class Finder:
             lead, body = unbulleted(text[start:end])
             if "\n\n" in lead or "#" in lead:
                 self._last_named = ""
+            self._section_names_one &= "#" not in lead
+            self._section_names_one |= bool(self.names.mentioned(body))
             marks = list(self.marks(body))
             for cut in marks:
                 body = body[: cut.start] + " " * (cut.end - cut.start) + body[cut.end :]
@@ -177,6 +180,8 @@ class Finder:
         if len(low) > LONGEST_CLAUSE:
             return False
         if self.owner and (cues.TAG.fullmatch(low) or cues.VERDICT.fullmatch(low)):
+            return True
+        if (self.owner or self._section_names_one) and cues.CHOSEN.fullmatch(low):
             return True
         if subject and OPTION not in low:
             low = _PRONOUN.sub(OPTION, low, 1)
