@@ -47,7 +47,7 @@ def test_a_time_that_is_a_figure_is_still_given_for_each_tree():
 def test_a_long_output_is_given_as_its_difference_from_the_first():
     text = "".join(f"case {n}: fine\n" for n in range(40))
     said = transcript(outputs(a=text, b=text.replace("7: fine", "7: wrong", 1)), 1000)
-    assert said.endswith("as on a, but for:\n-case 7: fine\n+case 7: wrong")
+    assert said.endswith("as on a, but for:\n+case 7: wrong")
 
 
 def test_a_test_runners_summary_is_no_figure():
@@ -65,3 +65,9 @@ def test_a_zero_counts_if_the_script_looked_at_the_repository(command, detached)
         Against(None, trial=lambda *_: trial)
     )
     assert (found.status, found.detached) == ("verified", detached)
+
+
+def test_a_whole_line_on_one_tree_is_not_shown_by_a_longer_one_on_another():
+    trial = Reruns(outputs={"a": (Output(text="sum: x\n"),), "b": (Output(text="sum: x + 1\n"),)})
+    measured = Experiment(command="make", shows="sum: x").measured(trial)
+    assert [tree.holds for tree in measured] == [True, False]

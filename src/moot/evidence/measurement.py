@@ -161,8 +161,12 @@ def transcript(outputs: Mapping[str, Output], most: int) -> str:
 
 
 def _difference(first: str, other: str) -> str:
-    lines = unified_diff(_steady(first).split("\n"), _steady(other).split("\n"), n=0, lineterm="")
-    return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
+    """A line that is gone is left out if a new one has its label, as in `case: result`."""
+    diff = unified_diff(_steady(first).split("\n"), _steady(other).split("\n"), n=0, lineterm="")
+    lines = [line for line in list(diff)[2:] if not line.startswith("@@")]
+    new = {line[1:].partition(":")[:2] for line in lines if line[0] == "+"}
+    kept = (line for line in lines if line[0] == "+" or (line[1:].split(":")[0], ":") not in new)
+    return "\n".join(kept)
 
 
 def _times(alike: Mapping[str, Output]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -113,10 +114,11 @@ class Experiment(Kind):
         return not (looked and _NOTHING.search(self.shows.strip()))
 
     def measured(self, trial: Reruns) -> tuple[Measured, ...]:
-        return tuple(self._measured(tree, runs) for tree, runs in trial.outputs.items())
+        as_line = self.is_line_of(runs[0] for runs in trial.outputs.values())
+        return tuple(self._measured(tree, runs, as_line) for tree, runs in trial.outputs.items())
 
-    def _measured(self, tree: str, outputs: tuple[Output, ...]) -> Measured:
-        against = [output for output in outputs if not self.borne_out(output)]
+    def _measured(self, tree: str, outputs: Sequence[Output], as_line: bool) -> Measured:
+        against = [output for output in outputs if not self.borne_out(output, as_line=as_line)]
         return Measured(
             tree=tree,
             holds=not against,
@@ -125,7 +127,12 @@ class Experiment(Kind):
             figures=figures_of(outputs, self.shows),
         )
 
-    def borne_out(self, output: Output) -> bool:
+    def is_line_of(self, outputs: Iterable[Output]) -> bool:
+        """Where `sum: x` is a whole line on some tree, `sum: x + 1` on another does not show it."""
+        lines = (line for output in outputs for line in output.text.split("\n"))
+        return one_line(self.shows) in map(one_line, lines)
+
+    def borne_out(self, output: Output, *, as_line: bool = False) -> bool:
         if output.stopped:
             return False
         if re.fullmatch(r"exit \d+", self.shows.strip()):
@@ -133,6 +140,8 @@ class Experiment(Kind):
         if bound := self.sides(output):
             left, sign, right = bound
             return bool(_COMPARISONS[sign](left, right))
+        if as_line:
+            return self.is_line_of([output])
         # `rows: 92` is not in `rows: 92836`, nor in `rows: 92.5`.
         words = re.escape(one_line(self.shows))
         start = r"(?<!\w)(?<!\d[.,])" * self.shows.strip()[0].isalnum()

@@ -41,9 +41,10 @@ def _trials(
     for stated, experiment, measured in tested.values():
         wanted = stated.evidence_shows == "met"
         output = experiments.with_edit(seat, edit, experiment.script, SEAT_LIMITS)
+        as_line = experiment.is_line_of(tree.output for tree in measured)
         yield Trial(
             question=stated.requirement,
-            passed=not output.stopped and experiment.borne_out(output) == wanted,
+            passed=not output.stopped and experiment.borne_out(output, as_line=as_line) == wanted,
             passed_before=any(t.holds == wanted for t in measured if t.tree == edit.tree),
             output=output,
         )
