@@ -33,7 +33,7 @@ def main() -> NoReturn:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     signal.signal(signal.SIGTERM, _as_ctrl_c)
     # Imports make many objects and little garbage, and at exit nothing is worth collecting.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     try:
         code = run(sys.argv[1:])
         sys.stdout.flush()
