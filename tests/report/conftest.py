@@ -1,6 +1,7 @@
 import asyncio
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -10,7 +11,15 @@ from tests.support import arbitrate, consult, council, debate, pick
 
 PROTOCOLS = ("pick", "debate", "council", "consult", "arbitrate")
 # Read before each test clears its environment.
-CHROMIUM, IN_CI = shutil.which("chromium"), "CI" in os.environ
+CHROMIUM, FIREFOX, IN_CI = shutil.which("chromium"), shutil.which("firefox-esr"), "CI" in os.environ
+FEES = "def fee(amount):\n    return max(30, int(amount * 0.029{}))\n"
+TESTS = """import unittest
+from fees import fee
+class Fees(unittest.TestCase):
+    def test_minimum(self): self.assertEqual(fee(1), 30)
+    {}
+    def test_half(self): self.assertEqual(fee(2500), 73, "<img src=x> @octocat")
+"""
 
 
 def _model(protocol, text):
@@ -61,6 +70,24 @@ def decide(repo):
         return getattr(moot, protocol)(pick.QUESTION, repo=repo, **usual | given)
 
     return run
+
+
+@pytest.fixture
+def compared(make_repo, git):
+    """A real comparison. One candidate mends a test, one does not, and one skips it."""
+    root = make_repo({"fees.py": FEES.format(""), "test_fees.py": TESTS.format("")}, "fees")
+    branches = {
+        "agent/half": ("fees.py", FEES.format(" + 0.5")),
+        "agent/lower": ("fees.py", FEES.format(" - 1").rstrip() + "  # </pre><script>\n"),
+        "agent/skips": ("test_fees.py", TESTS.format("@unittest.skip('later')")),
+    }
+    for name, (path, text) in branches.items():
+        git(root, "switch", "-qc", name)
+        (root / path).write_text(text)
+        git(root, "commit", "-qam", "Round")
+        git(root, "switch", "-q", "-")
+    check = f"{sys.executable} -B -m unittest"
+    return moot.compare(repo=root, branches=list(branches), checks=[check], sandbox="none")
 
 
 @pytest.fixture(scope="session")

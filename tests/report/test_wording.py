@@ -38,7 +38,8 @@ def test_a_flaw_that_both_examiners_found_is_given_once(repo):
         "stands: fatal, both examiners",
         "stands: minor, by examiner-2",
     ]
-    record = (repo / moot.accept(result.run).path).read_text()
+    moot.accept(result.run)
+    record = next(repo.glob("docs/**/0001*.md")).read_text()
     assert record.count("charged twice") == 1 and "both examiners" in record
 
 
@@ -82,7 +83,7 @@ def test_a_full_picks_reason_is_followed_by_the_claim_that_decided_it(repo):
 
 
 def test_the_order_checks_judge_is_among_the_marks(repo):
-    script = {"judge-2": prefers("Memory"), "judge-*": prefers("Table")}
+    script = {f"judge-{n}": prefers("Table" if n % 2 or n > 3 else "Memory") for n in range(1, 6)}
     result = pick.pick(repo, Scripted(script))
     assert result.detail.order_checks
     assert "judge-4" in section(result, "Marks").block.marks["Table"]["fit"]

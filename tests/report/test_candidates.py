@@ -1,0 +1,117 @@
+"""The standings, the grid and the diffs, from a real comparison and from large made-up ones."""
+
+import re
+
+import pytest
+
+from moot.compare.types import BASE, Matrix, Row
+from moot.redact.own_output import is_own_output
+from moot.report import grid
+from moot.report.candidates import short_names
+from moot.report.html import page
+from moot.report.markdown import MOST_BYTES, comment
+from moot.report.terminal import joined, matrix_lines, plain
+from moot.run import archive
+from tests.report.test_markdown import OWN_HTML, PARSER, inline
+
+
+def matrix_of(names, tests, failed):
+    """`failed(test, candidate)` is by their numbers. The base passes everything."""
+
+    def row(test):
+        red = [name for at, name in enumerate(names) if failed(test, at)]
+        results = dict.fromkeys((BASE, *names), "passed") | dict.fromkeys(red, "failed")
+        messages = dict.fromkeys(red, f"assert {test} == 0\n" + "trace\n" * 100)
+        return Row(
+            id=f"tests/test_fee.py::test_{test}", by=BASE, results=results, messages=messages
+        )
+
+    return Matrix(tests=tuple(map(row, range(tests))), groups=tuple((name,) for name in names))
+
+
+def test_the_terminal_says_why_each_lost_and_what_to_run_next(compared):
+    report = plain(compared)
+    assert re.search(r"\[out\] agent/skips \+\d+ −\d+\n +Drops \S+test_half", report)
+    assert re.search(r"✗ +✓ +✗ +∅ +\S+test_half", report)
+    assert "71 != 73" in report
+    assert "✓ passed, ✗ failed, ∅ removed or switched off\n" in report
+    assert f"moot apply {compared.run}\n" in report
+    assert "test_minimum" not in report and "test_minimum" in plain(compared, full=True)
+    assert not re.search("seat|token|dossier|Marks", report)
+
+
+def test_an_undecided_comparison_offers_the_seats(compared):
+    matrix = compared.matrix.model_copy(update={"winner": None})
+    changes = {"winner": None, "outcome": "undecided", "matrix": matrix}
+    report = plain(compared.model_copy(update=changes))
+    assert f"moot reopen {compared.run} --model MODEL" in report
+    assert f"moot apply {compared.run} --choose OPTION" in report
+
+
+def test_the_difference_from_the_winner_is_only_the_lines_that_differ(compared):
+    versus = next(patch.versus for patch in compared.candidates if patch.name == "agent/lower")
+    assert re.findall(r"(?m)^[+-].*(0\.5|- 1)", versus["fees.py"]) == ["0.5", "- 1"]
+    assert "Only it changes test_fees.py." in comment(compared)
+
+
+def test_names_code_and_messages_stay_text_in_markdown(compared):
+    made = comment(compared)
+    tokens = [*PARSER.parse(made), *inline(made)]
+    assert not [token for token in tokens if token.type in ("link_open", "image")]
+    assert all(OWN_HTML.fullmatch(t.content.strip()) for t in tokens if "html" in t.type)
+    assert any("<script>" in token.content for token in tokens if token.info == "diff")
+
+
+def test_a_saved_comparison_is_known_for_moots_own(compared):
+    reports = (plain(compared), plain(compared, full=True), comment(compared))
+    for report in (*reports, archive.html(compared.run), compared.model_dump_json()):
+        assert is_own_output(report.encode()), report[-300:]
+
+
+@pytest.mark.parametrize("count", [2, 12, 24])
+def test_the_grid_fits_eighty_columns_with_a_sign_for_every_candidate(count):
+    names = [f"/home/someone/project/worktrees/attempt-{n}" for n in range(count)]
+    lines = joined(matrix_lines(matrix_of(names, 30, lambda test, at: test == at), 80)).split("\n")
+    assert max(map(len, lines)) < 80
+    assert sum("/home/someone" in line for line in lines) == 1
+    rows = [line for line in lines if "✓" in line and "passed" not in line]
+    assert {row.count("✓") + row.count("✗") for row in rows} == {count + 1}
+
+
+def test_candidates_that_behave_alike_share_a_column():
+    matrix = matrix_of("abc", 2, lambda test, at: at == 1)
+    grouped = matrix.model_copy(update={"groups": (("a", "c"), ("b",))})
+    assert grid.columns(grouped) == {"base": (BASE,), "A": ("a", "c"), "B": ("b",)}
+
+
+def test_one_rare_failure_is_not_lost_among_thousands_of_another():
+    matrix = matrix_of("abc", 2_000, lambda test, at: at == 0 or (at, test) == (1, 1_999))
+    shown = joined(matrix_lines(matrix, 80))
+    assert "test_1999" in shown and "and 1,994 more like it" in shown
+
+
+def test_a_huge_comparison_keeps_within_a_comment_and_a_small_page(compared):
+    names = [patch.name for patch in compared.candidates]
+    long = "=== lock\n" + "+a line of a lock file\n" * 50_000
+    patches = [
+        p.model_copy(update={"diffs": {"lock": long} | p.diffs}) for p in compared.candidates
+    ]
+    tests = matrix_of(names, 5_000, lambda test, at: test >> at & 1).tests
+    matrix = compared.matrix.model_copy(update={"tests": tests})
+    huge = compared.model_copy(update={"matrix": matrix, "candidates": tuple(patches)})
+    made, html = comment(huge), page(huge, ())
+    assert len(made.encode()) <= MOST_BYTES and len(html.encode()) < 3_000_000
+    assert "+ 0.5" in made and "more lines" in made and "more lines" in html
+
+
+@pytest.mark.parametrize(
+    ("names", "short"),
+    [
+        (["agent/a", "agent/b"], []),
+        (["../runs/one/model/out.patch", "../runs/two/model/out.patch"], ["one", "two"]),
+        (["feature/billing/rounding", "feature/billing/rounding/v2"], ["rounding", "rounding/v2"]),
+        (["a-long-name-of-a-branch-1", "a-long-name-of-a-branch-2"], []),
+    ],
+)
+def test_long_names_lose_the_folders_that_they_share(names, short):
+    assert list(short_names(names).values()) == short
