@@ -83,7 +83,7 @@ def test_a_full_picks_reason_is_followed_by_the_claim_that_decided_it(repo):
 
 
 def test_the_order_checks_judge_is_among_the_marks(repo):
-    script = {f"judge-{n}": prefers("Table" if n % 2 or n > 3 else "Memory") for n in range(1, 6)}
+    script = {"judge-1": prefers("Memory"), "judge-*": prefers("Table")}
     result = pick.pick(repo, Scripted(script))
     assert result.detail.order_checks
     assert "judge-4" in section(result, "Marks").block.marks["Table"]["fit"]
