@@ -47,7 +47,8 @@ class OnRecord(Frozen):
 class Patch(Frozen):
     """A candidate's change, redacted as for a seat. Each of `diffs` is a heading, then hunks.
 
-    `versus` has the hunks from the winner's version to its own, of files that both change.
+    `versus` has the hunks to its version from the first candidate's, of files that both change.
+    The first is the winner, if there is one.
     """
 
     name: str

@@ -6,12 +6,14 @@ import sys
 import pytest
 
 import moot
+from moot import library
 from moot.testing import Scripted, call, prefers
 from tests.support import arbitrate, consult, council, debate, pick
 
 PROTOCOLS = ("pick", "debate", "council", "consult", "arbitrate")
 # Read before each test clears its environment.
 CHROMIUM, FIREFOX, IN_CI = shutil.which("chromium"), shutil.which("firefox-esr"), "CI" in os.environ
+_COMPARED = []
 FEES = "def fee(amount):\n    return max(30, int(amount * 0.029{}))\n"
 TESTS = """import unittest
 from fees import fee
@@ -74,7 +76,9 @@ def decide(repo):
 
 @pytest.fixture
 def compared(make_repo, git):
-    """A real comparison. One candidate mends a test, one does not, and one skips it."""
+    """A real comparison, made once. One candidate mends a test, one does not, and one skips it."""
+    if _COMPARED:
+        return _COMPARED[0]
     root = make_repo({"fees.py": FEES.format(""), "test_fees.py": TESTS.format("")}, "fees")
     branches = {
         "agent/half": ("fees.py", FEES.format(" + 0.5")),
@@ -87,7 +91,10 @@ def compared(make_repo, git):
         git(root, "commit", "-qam", "Round")
         git(root, "switch", "-q", "-")
     check = f"{sys.executable} -B -m unittest"
-    return moot.compare(repo=root, branches=list(branches), checks=[check], sandbox="none")
+    _COMPARED.append(
+        library.compare(repo=root, branches=[*branches], checks=[check], sandbox="none")
+    )
+    return _COMPARED[0]
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,6 @@ from moot.report.candidates import short_names
 from moot.report.html import page
 from moot.report.markdown import MOST_BYTES, comment
 from moot.report.terminal import joined, matrix_lines, plain
-from moot.run import archive
 from tests.report.test_markdown import OWN_HTML, PARSER, inline
 
 
@@ -64,7 +63,7 @@ def test_names_code_and_messages_stay_text_in_markdown(compared):
 
 def test_a_saved_comparison_is_known_for_moots_own(compared):
     reports = (plain(compared), plain(compared, full=True), comment(compared))
-    for report in (*reports, archive.html(compared.run), compared.model_dump_json()):
+    for report in (*reports, page(compared, ()), compared.model_dump_json()):
         assert is_own_output(report.encode()), report[-300:]
 
 

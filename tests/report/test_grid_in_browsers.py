@@ -2,7 +2,7 @@
 
 import pytest
 
-from moot.run import archive
+from moot.report.html import page
 from tests.report.conftest import FIREFOX, IN_CI
 from tests.report.firefox import firefox
 
@@ -26,9 +26,9 @@ class Chromium:
 def tab(request, tmp_path):
     if request.param == "chromium":
         chromium, wait = request.getfixturevalue("browser")
-        page = wait(chromium.new_page(viewport={"width": 375, "height": 700}))
-        yield Chromium(page, wait)
-        wait(page.close())
+        phone = wait(chromium.new_page(viewport={"width": 375, "height": 700}))
+        yield Chromium(phone, wait)
+        wait(phone.close())
         return
     if not FIREFOX and not IN_CI:
         pytest.skip("there is no firefox-esr on PATH")
@@ -47,12 +47,13 @@ def in_view(tab, selector):
 
 
 def test_a_cell_opens_its_message_and_a_link_opens_a_cell_or_a_diff(compared, tab, tmp_path):
-    (path := tmp_path / "report.html").write_text(archive.html(compared.run), "utf-8")
+    (path := tmp_path / "report.html").write_text(page(compared, ()), "utf-8")
     tab.open(path.as_uri())
     assert in_view(tab, "h1") == [compared.account().headline]
     assert tab.evaluate("document.querySelectorAll('script, img').length") == 0
     cells = "[...document.querySelectorAll('#test-1 td[title]')]"
     assert tab.evaluate(f"{cells}.map(cell => cell.textContent)") == ["✗", "✓", "✗", "∅"]
+    assert tab.evaluate(f"Math.min(...{cells}.map(cell => cell.offsetWidth))") > 24
     colours = tab.evaluate(f"{cells}.map(cell => getComputedStyle(cell).color)")
     assert colours[0] == colours[2] != colours[1]
     assert not tab.evaluate("document.querySelector('#test-2').checkVisibility()")

@@ -39,7 +39,7 @@ def test_a_flaw_that_both_examiners_found_is_given_once(repo):
         "stands: minor, by examiner-2",
     ]
     moot.accept(result.run)
-    record = next(repo.glob("docs/**/0001*.md")).read_text()
+    record = next(repo.glob("**/*.md")).read_text()
     assert record.count("charged twice") == 1 and "both examiners" in record
 
 

@@ -1,6 +1,7 @@
 """What every report shows of candidates, whoever chose between them: standings, tests and diffs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,27 +36,51 @@ def with_candidates(account: Account, result: AnyResult, room: Room) -> Account:
     ):
         return account
     matrix = result.matrix or Matrix()
-    rest = tuple((n,) for n in result.brief.names if not any(n in g for g in matrix.groups))
-    matrix = matrix.model_copy(update={"groups": matrix.groups + rest})
+    untested = tuple((n,) for n in result.brief.names if not any(n in g for g in matrix.groups))
+    matrix = matrix.model_copy(update={"groups": matrix.groups + untested})
     field = Field(matrix, result.winner, result.candidates, account.lost)
-    leads = [section for section in account.sections if section.leads]
-    others = [section for section in account.sections if not section.leads]
-    sections = (*leads, *field.standings(), *field.grids(room.rows), *others)
-    account = field.shortened(account.model_copy(update={"sections": sections}))
-    return account.model_copy(update={"sections": (*account.sections, *field.diffs(room.diffs))})
+    account = renamed(account, field.short | short_tests(matrix))
+    first = [section for section in account.sections if section.leads]
+    rest = [section for section in account.sections if not section.leads]
+    shown = (*field.standings(), *field.grids(room.rows))
+    sections = (*first, *shown, *rest, *field.diffs(room.diffs))
+    return account.model_copy(update={"sections": sections})
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:
     """Long names, without the folders that all of them begin or end with."""
-    if not names[1:] or max(map(len, names)) <= _LONG_NAME:
+    if max(map(len, names), default=0) <= _LONG_NAME:
         return {}
-    parts = [re.split(r"(?<=[/\\])", name) for name in names]
-    for end in (0, -1):
-        while all(part[1:] and part[end] == parts[0][end] for part in parts):
-            for part in parts:
-                del part[end]
-    kept = ("".join(part).rstrip("/\\") for part in parts)
-    return {name: short for name, short in zip(names, kept, strict=True) if short != name}
+    pairs = zip(names, grid.distinctive(names), strict=True)
+    return {name: short for name, short in pairs if short != name}
+
+
+def short_tests(matrix: Matrix) -> dict[str, str]:
+    """The tests that the standings name, without their files where that leaves no doubt."""
+    said, ids = " ".join(matrix.reasons.values()), {row.id for row in matrix.tests}
+    ends = Counter(test.rpartition("::")[2] for test in ids)
+    named = (test.rpartition("::") for test in ids if test in said)
+    return {f"{file}::{end}": f"`{end}`" for file, _, end in named if file and ends[end] == 1}
+
+
+def renamed(part: Part, short: Mapping[str, str]) -> Part:
+    """Any part of an account, with short names in place of the long ones."""
+    names = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![\w/-])(?:{names})(?![\w/\[-])")
+
+    def within(value: Any) -> Any:
+        match value:
+            case str():
+                return pattern.sub(lambda found: short[found[0]], value)
+            case tuple():
+                return tuple(map(within, value))
+            case dict():
+                return {within(key): within(inner) for key, inner in value.items()}
+            case BaseModel():
+                return value.model_copy(update=within(dict(value)))
+        return value
+
+    return within(part) if short else part
 
 
 @dataclass(frozen=True)
@@ -74,45 +99,26 @@ class Field:
         return grid.columns(self.matrix.model_copy(update={"groups": groups}))
 
     @cached_property
-    def _short(self) -> dict[str, str]:
+    def short(self) -> dict[str, str]:
         return short_names([name for group in self.matrix.groups for name in group])
-
-    def shortened(self, part: Part) -> Part:
-        """Any part of an account, with the short names in place of the long ones."""
-        if not self._short:
-            return part
-        names = "|".join(map(re.escape, sorted(self._short, key=len, reverse=True)))
-        pattern = re.compile(rf"(?<![\w/-])(?:{names})(?![\w/-])")
-
-        def renamed(value: Any) -> Any:
-            match value:
-                case str():
-                    return pattern.sub(lambda found: self._short[found[0]], value)
-                case tuple():
-                    return tuple(map(renamed, value))
-                case dict():
-                    return {renamed(key): renamed(inner) for key, inner in value.items()}
-                case BaseModel():
-                    return value.model_copy(update=renamed(dict(value)))
-            return value
-
-        made: Part = renamed(part)
-        return made
 
     def standings(self) -> Iterator[Section]:
         groups = {key: self._entrants(names) for key, names in list(self._columns.items())[1:]}
-        lettered = bool(self.matrix.tests) and grid.is_lettered(self.shortened(self._columns))
+        lettered = bool(self.matrix.tests) and grid.is_lettered(renamed(self._columns, self.short))
         title = "Candidates"
-        for name, short in list(self._short.items())[:1]:
+        for name, short in list(self.short.items())[:1]:
             title += f", in {'*'.join(name.rsplit(short, 1))}"
         if groups:
-            yield Section(title=title, block=Standings(groups=groups, lettered=lettered))
+            block = Standings(groups=groups, lettered=lettered)
+            yield Section(title=title, block=renamed(block, self.short | short_tests(self.matrix)))
 
     def _entrants(self, names: Sequence[str]) -> tuple[Entrant, ...]:
         alike: dict[tuple[str, Tone, str], dict[str, str]] = {}
         sizes = {patch.name: _size(patch) for patch in self.patches}
         for name in sorted(names, key=lambda name: name != self.winner):
-            text = self.lost.get(name) or self.matrix.reasons.get(name, "")
+            # The verdict has said why the winner won.
+            reason = "" if name == self.winner else self.matrix.reasons.get(name, "")
+            text = self.lost.get(name) or reason
             alike.setdefault((*self._place(name), text), {})[name] = sizes.get(name, "")
         return tuple(
             Entrant(sizes=sizes, label=label, tone=tone, text=text)
@@ -126,46 +132,47 @@ class Field:
 
     def grids(self, most: int) -> Iterator[Section]:
         """The tests that differ, then the rest. Each grid has at most `most` rows."""
-        tests = self.matrix.tests
-        telling = [row for row in tests if row.differs or "passed" not in row.results.values()]
-        telling = [row for row in telling if set(row.results.values()) != {"skipped"}]
+        telling, rest = grid.telling(self.matrix.tests)
         if telling:
             what = "differ" if all(row.differs for row in telling) else "differ or fail"
-            title = f"Tests that {what}: {len(telling):,} of {len(tests):,}"
-            yield Section(title=title, block=grid.grid(telling, self._columns, most))
-        shown = set(map(id, telling))
-        if rest := [row for row in tests if id(row) not in shown]:
+            title = f"Tests that {what}: {len(telling):,} of {len(telling) + len(rest):,}"
+            block = grid.grid(telling, self._columns, most)
+            yield Section(title=title, block=renamed(block, self.short))
+        if rest:
             block = grid.grid(rest, self._columns, most).model_copy(update={"folded": True})
             title = f"{plural(len(rest), 'test')} with the same result everywhere"
-            yield Section(title=title, block=block, summary=False)
+            yield Section(title=title, block=renamed(block, self.short), summary=False)
 
     def diffs(self, room: int) -> Iterator[Section]:
-        """Each candidate's, and how each differs from the winner's. They share the `room`."""
+        """Each candidate's, and how each differs from the first. They share the `room`."""
         order = [name for names in self._columns.values() for name in names]
-        patches = sorted(self.patches, key=lambda p: (p.name != self.winner, order.index(p.name)))
+        patches = sorted(
+            self.patches, key=lambda p: (p is not self.patches[0], order.index(p.name))
+        )
         if not patches:
             return
-        first, each = patches[0], room // (2 * len(patches))
+        first, each = self.patches[0], room // (2 * len(patches))
         own = (
             Diff(
-                name=self.shortened(patch.name),
+                name=self.short.get(patch.name, patch.name),
                 note=f"{plural(len(patch.changes), 'file')}, {_size(patch)}",
                 files=_within(_hunks(patch), each * (1 + (patch is first))),
-                is_open=patch.name == self.winner,
+                is_open=patch is first,
             )
             for patch in patches
         )
         yield diffs("The changes", own)
-        if first.name == self.winner and patches[1:]:
+        if patches[1:]:
             others = (self._versus(first, patch, each) for patch in patches[1:])
-            yield diffs("How each differs from the winner", others)
+            which = "winner" if first.name == self.winner else "first"
+            yield diffs(f"How each differs from the {which}", others)
 
-    def _versus(self, winner: Patch, other: Patch, room: int) -> Diff:
-        said = [f"Lines with − are {winner.name}’s, and with + its own."] if other.versus else []
-        for who, has, lacks in (("it", other, winner), (winner.name, winner, other)):
+    def _versus(self, first: Patch, other: Patch, room: int) -> Diff:
+        said = [f"Lines with − are {first.name}’s, and with + its own."] if other.versus else []
+        for who, has, lacks in (("it", other, first), (first.name, first, other)):
             if only := [path for path in has.diffs if path not in lacks.diffs]:
                 said.append(f"Only {who} changes {some(only, 4)}.")
-        name, note = self.shortened((other.name, " ".join(said) or "The same change."))
+        name, note = renamed((other.name, " ".join(said) or "The same change."), self.short)
         return Diff(name=name, note=note, files=_within(other.versus, room))
 
 

@@ -92,7 +92,7 @@ def next_steps(result: AnyResult) -> Iterator[tuple[str, str]]:
     if not (result.has_verdict and result.candidates):
         return
     if result.protocol == "compare" and not result.winner:
-        yield "To have a model judge them", f"moot reopen {result.run} --model MODEL"
+        yield "To have a model judge", f"moot reopen {result.run} --model MODEL --fact TASK"
     names, apply = [patch.name for patch in result.candidates], f"moot apply {result.run}"
     if not result.winner:
         yield "To take one yourself", f"{apply} --choose OPTION"

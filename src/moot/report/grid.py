@@ -23,7 +23,7 @@ SIGNS: dict[Status | None, tuple[str, Tone, str]] = {
 Columns = Mapping[str, tuple[str, ...]]
 
 _MESSAGE, _ALL_MESSAGES = 4_000, 400_000
-_NAMES_IN_HEADING = 30
+_NAMES_IN_HEADING = 36
 _ERROR = re.compile(r"(?im)^(?:E +)?((?:[\w.]*(?:error|exception)\b|assert|expected\b).*)")
 
 
@@ -36,12 +36,12 @@ def columns(matrix: Matrix) -> dict[str, tuple[str, ...]]:
             key = (group, name in matrix.out, *(results.get(name) for results in differing))
             alike.setdefault(key, []).append(name)
     letters = ascii_letters.swapcase()
-    return {"base": (BASE,)} | {letters[n]: tuple(names) for n, names in enumerate(alike.values())}
+    return {"base": (BASE,)} | {letters[n]: tuple(group) for n, group in enumerate(alike.values())}
 
 
 def grid(rows: Sequence[Row], trees: Columns, most: int) -> Grid:
     """At most `most` rows. Tests with the same results share rows, so that every kind shows."""
-    firsts = [names[0] for names in trees.values()]
+    firsts = [group[0] for group in trees.values()]
     kinds: dict[tuple[str, tuple[Status | None, ...]], list[Row]] = {}
     for row in rows:
         kinds.setdefault((row.by, tuple(map(row.results.get, firsts))), []).append(row)
@@ -52,7 +52,7 @@ def grid(rows: Sequence[Row], trees: Columns, most: int) -> Grid:
         GridRow(
             test=row.id,
             by=row.by,
-            cells=tuple(_cell(row, names, room) for names in trees.values()),
+            cells=tuple(_cell(row, group, room) for group in trees.values()),
             alike=tuple(other.id for other in kind[each:]) if number == each else (),
         )
         for kind in ranked[:most]
@@ -62,19 +62,31 @@ def grid(rows: Sequence[Row], trees: Columns, most: int) -> Grid:
     return Grid(columns=dict(trees), rows=tuple(shown), more=more)
 
 
-def _rank(by: str, statuses: tuple[Status | None, ...]) -> tuple[bool, bool, bool, bool]:
-    """First what one candidate passes and another does not, and of those the base's own tests."""
+def _rank(by: str, statuses: tuple[Status | None, ...]) -> tuple[bool, ...]:
+    """First what one candidate passes and another fails: the base's tests, and of those its red."""
     tones = {SIGNS[status][1] for status in statuses[1:]}
-    return not {"good", "bad"} <= tones, not tones & {"bad", "doubt"}, by != BASE, "bad" in tones
+    divides, is_amiss = {"good", "bad"} <= tones, bool(tones & {"bad", "doubt"})
+    return not divides, not is_amiss, by != BASE, statuses[0] != "failed"
 
 
-def _cell(row: Row, names: Sequence[str], room: int) -> Cell:
+def telling(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The tests that differ or fail, and the rest. Versions of one that fare alike count once."""
+    once: dict[tuple[object, ...], Row] = {}
+    for row in sorted(rows, key=lambda row: row.by != BASE):
+        once.setdefault((row.check, row.id, *row.results.values()), row)
+    found: tuple[list[Row], list[Row]] = [], []
+    for row in once.values():
+        found[set(row.results.values()) in ({"passed"}, {"skipped"})].append(row)
+    return found
+
+
+def _cell(row: Row, trees: Sequence[str], room: int) -> Cell:
     messages: dict[str, tuple[str, ...]] = {}
-    for name in names:
+    for name in trees:
         if message := row.messages.get(name, "").strip():
             message = shortened(message if len(message) <= room else gist(message), room)
             messages[message] = (*messages.get(message, ()), name)
-    return Cell(status=row.results.get(names[0]), messages=messages)
+    return Cell(status=row.results.get(trees[0]), messages=messages)
 
 
 def gist(message: str) -> str:
@@ -89,18 +101,43 @@ def failures(row: GridRow, heads: Sequence[str]) -> dict[str, list[str]]:
     for head, cell in zip(heads, row.cells, strict=True):
         if cell.messages and cell.status != "inapplicable":
             found.setdefault(gist(next(iter(cell.messages))), []).append(head)
-    return {text: at for text, at in found.items() if at != heads[:1]} or found
+    return {
+        text: [h for h in at if h != heads[0]] for text, at in found.items() if at != heads[:1]
+    } or found
+
+
+def distinctive(names: Sequence[str]) -> list[str]:
+    """Without the folders that all of them begin or end with."""
+    parts = [re.split(r"(?<=[/\\])", name) for name in names]
+    for end in (0, -1):
+        while parts[1:] and all(part[1:] and part[end] == parts[0][end] for part in parts):
+            for part in parts:
+                del part[end]
+    return ["".join(part).rstrip("/\\") for part in parts]
+
+
+def names(trees: Columns) -> list[str]:
+    """A name for each column: its first candidate's, and a count of the others."""
+    groups = list(trees.values())[1:]
+    everyone = [name for group in groups for name in group]
+    short = dict(zip(everyone, distinctive(everyone), strict=True))
+    return ["base", *(one_line(short[g[0]]) + (f" +{len(g) - 1}" if g[1:] else "") for g in groups)]
 
 
 def is_lettered(trees: Columns) -> bool:
     """Whether the names are too many or too long to head their columns."""
-    names = [name for group in list(trees.values())[1:] for name in group]
-    return len(names) >= len(trees) or sum(len(name) + 2 for name in names) > _NAMES_IN_HEADING
+    is_shared = any(group[1:] for group in trees.values())
+    return is_shared or sum(len(name) + 2 for name in names(trees)) > _NAMES_IN_HEADING
 
 
 def headings(trees: Columns) -> list[str]:
-    names = [one_line(group[0]) for group in trees.values()]
-    return list(trees) if is_lettered(trees) else ["base", *names[1:]]
+    return list(trees) if is_lettered(trees) else names(trees)
+
+
+def shared_file(shown: Grid) -> str:
+    """The start of every row's name, such as `test_fee.py::`, which need only be said once."""
+    files = {"".join(row.test.partition("::")[:2]) for row in shown.rows}
+    return files.pop() if len(files) == 1 and "::" in shown.rows[0].test else ""
 
 
 def whose(row: GridRow) -> str:

@@ -23,7 +23,7 @@ from moot.protocols.account import (
     citations,
     place_of,
 )
-from moot.report.grid import SIGNS, failures, headings, legend, whose
+from moot.report.grid import SIGNS, failures, headings, legend, shared_file, whose
 from moot.text import one_line, plural, printable, shortened
 
 Line = list[tuple[str, str]]
@@ -136,7 +136,7 @@ class Layout:
                 names = ", ".join(f"{name} {size}".strip() for name, size in entrant.sizes.items())
                 label = entrant.label and f"[{entrant.label}] "
                 mark = f"{letter} " if block.lettered else "- "
-                first, *rest = self.wrapped(label + names, "bold", "  ", mark)
+                first, *rest = Layout(self.width, 0).wrapped(label + names, "bold", "  ", mark)
                 before, found, after = first[0][0].partition(label or mark)
                 yield [(before, "bold"), (found, STYLES[entrant.tone]), (after, "bold")]
                 yield from rest
@@ -150,14 +150,15 @@ class Layout:
         if len(margin) > self.width - 24:
             gap, margin = "", f"  {''.join(heads)} "
         beside = Layout(max(self.width - len(margin), 12), 0)
-        yield [(margin.rstrip(), "dim")]
+        file = shared_file(grid)
+        yield [(shortened(margin + one_line(file), self.width).rstrip(), "dim")]
         for row in grid.rows:
             signs: Line = [("  ", "")]
             for head, cell in zip(heads, row.cells, strict=True):
                 sign, tone, _ = SIGNS[cell.status]
                 signs += [(sign.center(len(head)), "dim" if tone == "plain" else STYLES[tone])]
                 signs += [(gap, "")]
-            first, *rest = beside.wrapped(f"{row.test} {whose(row)}") or [[]]
+            first, *rest = beside.wrapped(f"{row.test.removeprefix(file)} {whose(row)}") or [[]]
             yield [*signs, ("" if gap else " ", ""), *first]
             if row.alike:
                 rest += beside.wrapped(f"and {len(row.alike):,} more like it", "dim")
@@ -168,11 +169,9 @@ class Layout:
         yield from Layout(self.width, 0).wrapped(legend(grid), "dim", "  ")
 
     def _messages(self, row: GridRow, heads: Sequence[str]) -> Iterator[Line]:
-        most = None if self.every else 2
-        for text, at in list(failures(row, heads).items())[:most]:
-            yield from Layout(self.width, 0, most).wrapped(
-                f"{', '.join(at)}: {text}", "dim", " " * 6
-            )
+        for text, at in list(failures(row, heads).items())[: None if self.every else 3]:
+            said = f"      {', '.join(at)}: {text}"
+            yield [(said if self.every else shortened(said, self.width), "dim")]
 
     def _diffs(self, block: Diffs) -> Iterator[Line]:
         for diff in block.diffs:

@@ -228,14 +228,15 @@ def _standings(block: Standings) -> str:
 
 
 def _grid(block: Grid) -> str:
-    heads, rows = grid.headings(block.columns), []
+    heads, file, rows = grid.headings(block.columns), grid.shared_file(block), []
     for row in block.rows:
-        test = f"`{shortened(row.test, 120)}` {grid.whose(row)}"
+        test = f"`{shortened(row.test.removeprefix(file), 120)}` {grid.whose(row)}"
         test += f" and {len(row.alike):,} more like it" if row.alike else ""
         why = next((f"`{shortened(text, 120)}`" for text in grid.failures(row, heads)), "")
         rows.append((test, *(grid.SIGNS[cell.status][0] for cell in row.cells), why))
     more = f" And {plural(len(block.more), 'more test')}." if block.more else ""
-    return f"{_out.table(('Test', *heads, 'Message'), rows)}\n\n{inert(grid.legend(block))}.{more}"
+    table = _out.table((file or "Test", *heads, "Message"), rows)
+    return blocks(table, f"{inert(grid.legend(block))}.{more}")
 
 
 def _diff(diff: Diff) -> str:

@@ -10,6 +10,7 @@ from moot.report.candidates import Field, Room, with_candidates
 from moot.report.layout import STYLES, Layout, Line
 from moot.report.relay import host_duties
 from moot.result import AnyResult
+from moot.text import one_line
 
 WIDTH, HEIGHT = 100, 56
 _ON_A_SCREEN, _IN_FULL = Room(rows=10, diffs=0), Room(rows=200, diffs=400_000)
@@ -53,10 +54,10 @@ def report(
 
 def matrix_lines(matrix: Matrix, width: int = WIDTH) -> list[Line]:
     """The standings and the tests that differ, for a run that has yet to pay a seat."""
-    field = Field(matrix, matrix.winner)
+    field = Field(matrix)
     layout = Layout(_usable(width), 0)
     sections = (*field.standings(), *field.grids(_ON_A_SCREEN.rows))
-    return [line for s in sections if s.summary for line in _section(field.shortened(s), layout)]
+    return [line for s in sections if s.summary for line in _section(s, layout)]
 
 
 def _usable(width: int) -> int:
@@ -69,17 +70,17 @@ def _verdict(result: AnyResult, account: Account, layout: Layout, *, full: bool)
         yield from whole.wrapped(alert, "bold red", mark="! ")
     yield from whole.wrapped(account.headline, f"bold {STYLES[account.tone]}")
     yield from whole.wrapped(account.rider)
-    yield from whole.wrapped(facts.question(result))
+    if result.protocol != "compare":
+        yield from whole.wrapped(facts.question(result))
     yield from whole.wrapped(account.reached_by, "dim" if result.has_verdict else "")
     sections = [section for section in account.sections if section.summary or full]
     if full or (result.reason and result.outcome != "declined"):
         sections += facts.brief_sections(result)
     if full:
         sections += [*facts.dossier_section(result), *facts.seats_section(result)]
+    is_spaced = not layout.most or bool(result.candidates)
     for section in sections:
-        yield from _section(
-            section, whole if section.leads else layout, spaced=full or not layout.most
-        )
+        yield from _section(section, whole if section.leads else layout, spaced=is_spaced)
     yield []
     for caveat in facts.caveats(result):
         yield from whole.wrapped(caveat, "yellow", mark="! ")
@@ -87,8 +88,8 @@ def _verdict(result: AnyResult, account: Account, layout: Layout, *, full: bool)
         for line in _intake(result):
             yield from layout.wrapped(line, "dim")
     yield from whole.wrapped(" · ".join(facts.provenance(result)), "dim")
-    for step in facts.next_steps(result):
-        yield from whole.wrapped(": ".join(step))
+    for purpose, command in facts.next_steps(result):
+        yield [(f"{purpose}: ", ""), (one_line(command), "bold")]
     yield from whole.wrapped(_the_rest(result, full), "dim")
 
 

@@ -10,18 +10,20 @@ from moot.repo.types import File
 from moot.result import Patch
 
 
-def patches(options: Sequence[CodeOption], winner: str | None) -> tuple[Patch, ...]:
-    won = next((option for option in options if option.name == winner), None)
-    versus = _differences(won, options) if won else {}
+def patches(options: Sequence[CodeOption], ranked: Sequence[str | None]) -> tuple[Patch, ...]:
+    """The first of the `ranked` comes first, and the others are compared with it."""
+    first = next((name for name in ranked if any(o.name == name for o in options)), None)
+    options = sorted(options, key=lambda option: option.name != first)
+    versus = _differences(options[0], options) if options else {}
     return tuple(
         Patch(name=o.name, changes=o.changes, diffs=o.diffs, versus=versus.get(o.name, {}))
         for o in options
     )
 
 
-def _differences(winner: CodeOption, options: Sequence[CodeOption]) -> dict[str, dict[str, str]]:
+def _differences(first: CodeOption, options: Sequence[CodeOption]) -> dict[str, dict[str, str]]:
     """git compares the redacted files, all at once, in a folder for each candidate."""
-    ours, before, after = {file.path: file for file in winner.files}, [], []
+    ours, before, after = {file.path: file for file in first.files}, [], []
     for option in options:
         for file in (f for f in option.files if f.path in ours and f != ours[f.path]):
             path = f"{option.name}/{file.path}"

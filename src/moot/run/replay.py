@@ -249,7 +249,8 @@ class Replay:
         if not (typed := self.run.sealed.rivals):
             return result
         if result.status == "finished":
-            made = patches(self.experiments.options, result.winner)
+            best = result.matrix.groups[0] if result.matrix and result.matrix.groups else ()
+            made = patches(self.experiments.options, [result.winner, *best])
             result = result.model_copy(update={"candidates": made})
         value = as_typed(result.model_dump(mode="json"), typed)
         about = {

@@ -153,10 +153,10 @@ def _why(
     )
     ballot = next(b for b in detail.ballots if b.judge == _reasons(detail, winner)[0].label)
     deciding = _deciding(detail, ballot, attacks)
-    shown = {point.text for point in deciding}
+    said = {point.text for point in deciding}
     worst = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
     # Among candidates, the standings say why each of the others lost.
-    worst = [point for point in worst if point.text not in shown and not audience.has_candidates]
+    worst = [point for point in worst if point.text not in said and not audience.has_candidates]
     yield from points(audience.why(winner), [_reasons(detail, winner)[0], *deciding, *worst])
     standing = [*(s.point() for s in _against(attacks, winner)), *_weakest(detail, winner)]
     title = FIX_FIRST if audience.has_candidates else f"Still against {winner}"

@@ -23,7 +23,7 @@ from moot.protocols.pick.types import (
     Settled,
     Tiebreak,
 )
-from moot.text import listing, plural
+from moot.text import listing, plural, some
 
 _SETTLED: dict[Settled, str] = {
     "same-choice": "They put the same one first.",
@@ -43,8 +43,6 @@ _TIEBREAKS: dict[Tiebreak, str] = {
 
 def account(selection: Selection, outcome: str, winner: str | None, audience: Audience) -> Account:
     assessed = {one.name: one for one in selection.assessments}
-    if selection.settled == "too-small":
-        return _too_small(next(iter(assessed), "the one that is left"), assessed)
     reviews, best = (*selection.examiners, *selection.judges), selection.assessments[0]
     dissent = [
         Point(label=_stance(review), text=review.reason, tone="doubt")
@@ -66,11 +64,10 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
         lead += points(
             f"What to fix in {best.name}, the nearest", _faults(best, selection), leads=True
         )
-    merits = [
-        Point(label=one.name, text=one.best_point)
-        for one in selection.assessments
-        if one.best_point and one.name != winner
-    ]
+    merited: dict[str, list[str]] = {}
+    for one in (one for one in selection.assessments if one.best_point and one.name != winner):
+        merited.setdefault(one.best_point, []).append(one.name)
+    merits = [Point(label=some(names, 3), text=text) for text, names in merited.items()]
     sections = (
         *lead,
         *(section for patch in selection.patches for section in _proposed(patch)),
@@ -87,17 +84,6 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
         grounds={name: grounds(selection, one) for name, one in assessed.items()},
         dissent=tuple(dissent),
         positions={f"{r.seat}: would merge": ", ".join(r.ranking) or "none" for r in reviews},
-    )
-
-
-def _too_small(name: str, assessed: dict[str, Assessment]) -> Account:
-    test = f"A test that fails on the base until the job is done. If {name} passes it, it wins."
-    return Account(
-        headline=f"No winner: no test shows that {name} does the job.",
-        tone="doubt",
-        reached_by="The model is too small to weigh it against merging nothing, so none was asked.",
-        sections=tuple(points("What would settle it", [Point(text=test)])),
-        grounds=dict.fromkeys(assessed, Grounds()),
     )
 
 

@@ -190,7 +190,6 @@ Settled = Literal[
     "both-sound",  # The judges differed, and both choices meet every requirement that was tested.
     "none-ready",
     "undecided",
-    "too-small",  # A small model cannot weigh one candidate against merging nothing.
     "shortlist",  # The full pick went on with the `finalists`.
 ]
 Tiebreak = Literal["flaws", "ranks", "size", "content"]

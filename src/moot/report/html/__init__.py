@@ -35,8 +35,7 @@ def page(result: AnyResult, conversations: Sequence[Request]) -> str:
     digest = b64encode(hashlib.sha256(style.encode()).digest()).decode()
     rest = [section for section in account.sections if not section.leads]
     groups = {
-        "Summary": [s for s in rest if s.summary or isinstance(s.block, Grid)],
-        "Diffs": [s for s in rest if isinstance(s.block, Diffs)],
+        "Summary": [s for s in rest if s.summary or isinstance(s.block, Grid | Diffs)],
         "The record": [s for s in rest if not (s.summary or isinstance(s.block, Grid | Diffs))],
         "The setting": [*facts.brief_sections(result), *facts.dossier_section(result)],
     }
