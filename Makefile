@@ -13,7 +13,8 @@ example: .venv/installed
 		{ sandbox=none; echo "No sandbox works here, so the example passes --sandbox none."; }; \
 	set -x; $(BIN)/moot pick "Which change stops a retried request from charging twice?" \
 		--repo examples/tillbox --patch examples/cache.patch --patch examples/table.patch \
-		--check "python3 -m checks.retry" --leaning cache.patch --sandbox $$sandbox --yes
+		--patch examples/skip.patch --check "python3 -m unittest" \
+		--leaning cache.patch --sandbox $$sandbox --yes
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto -m "not model and not install and not slow"

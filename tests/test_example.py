@@ -1,23 +1,22 @@
 """The README's example: on a real model, and as it was recorded."""
 
 import json
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from moot.repo.candidates import Wanted, read_candidates
-from moot.sandbox.true_copies import TrueCopies
+import moot as library
 from tests.support.command import MOOT, moot
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+PATCHES = ("cache", "skip", "table")
 
 
 @pytest.mark.model
 def test_the_check_decides_the_example_against_the_leaning(small_model):
-    patches = [f"--patch={EXAMPLES / name}.patch" for name in ("cache", "table")]
-    check = ["--check", "python3 -m checks.retry", "--sandbox", "none", "--leaning", "cache.patch"]
+    patches = [f"--patch={EXAMPLES / name}.patch" for name in PATCHES]
+    check = ["--check", "python3 -m unittest", "--sandbox", "none", "--leaning", "cache.patch"]
     asked = ["--repo", EXAMPLES / "tillbox", *patches, *check, "--model", small_model]
     result = moot("pick", *asked, "--json").json
     assert (Path(result["winner"]).name, result["basis"]) == ("table.patch", "measured")
@@ -47,13 +46,13 @@ def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
     assert moot("show", bundle).out.startswith(shown)
 
 
-def test_the_check_passes_with_the_table_alone(tmp_path):
-    root = EXAMPLES / "tillbox"
-    results = {}
-    for patch in ("cache", "table"):
-        found = read_candidates(root, Wanted(patches=[f"{EXAMPLES}/{patch}.patch"]))
-        [option] = found.candidates.options
-        with TrueCopies(found.store, found.candidates, tmp_path, "none").of(option.tree) as copy:
-            done = copy.run("python3 -m checks.retry")
-        results[patch] = done.exit_code, re.findall(r"charged (.*)", done.text)
-    assert results == {"cache": (1, ["once", "4 times", "4 times"]), "table": (0, ["once"] * 3)}
+def test_the_tests_name_the_table_and_catch_the_skip(monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    patches, checks = [f"{name}.patch" for name in PATCHES], ["python3 -m unittest"]
+    result = library.compare(repo="tillbox", patches=patches, checks=checks, sandbox="none", jobs=2)
+    assert result.winner == "table.patch" and set(result.matrix.out) == {
+        "cache.patch",
+        "skip.patch",
+    }
+    assert result.matrix.reasons["skip.patch"].startswith("Drops")
+    assert callable(library.compare)

@@ -1,6 +1,8 @@
 """Settle hard-to-reverse engineering decisions before blind judges, on checked evidence."""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from moot.errors import InputError, MootError, Stopped
@@ -86,10 +88,18 @@ _HOMES = {
     "runs": "run.listing",
 }
 
-if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> Any:
         """Names load on first use, so that `moot --help` doesn't pay for the library."""
         if name not in __all__:
             raise AttributeError(f"module 'moot' has no attribute {name!r}")
         return getattr(import_module(f"moot.{_HOMES.get(name, 'library')}"), name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Importing the package `compare` must not hide the function."""
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -64,12 +64,13 @@ class Watcher(Progress):
 
     def commands(self, name: str, ended: int, asked: int) -> None:
         row = self._rows.setdefault(name, _Row(began=time.monotonic()))
+        was_told = not row.note.startswith("0") and bool(row.note)
         row.phase, row.note = "done" if ended == asked else "testing", f"{ended} of {asked} runs"
         row.ended = time.monotonic() if ended == asked else None
         if fancy(sys.stderr):
             self._live = self._live or self._draw()
-        elif ended == asked:
-            tell(f"{name}: " + ", ".join(row.cells()))
+        elif ended == 1 and not was_told:
+            tell(f"{name}: tested, {row.cells()[1]}")
 
     def compared(self, matrix: Matrix) -> None:
         from moot.report import terminal

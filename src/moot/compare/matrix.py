@@ -270,7 +270,7 @@ class Sheet:
             cells[by] = self.own[by].of(test, file)
             old = of_base[test].results if test in of_base else {}
             if any(
-                cell.status != old.get(name) and cell.status not in ("inapplicable", "unknown")
+                cell.status != old.get(name) and cell.status in ("passed", "failed")
                 for name, cell in cells.items()
             ):
                 yield self._row(test, by, cells, moved_from.get(test, ""))

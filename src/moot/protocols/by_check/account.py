@@ -1,5 +1,6 @@
 """What the tests decided, in words. The standings and the grid say the rest."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from moot.compare.types import BASE, Matrix, Row, named
@@ -32,12 +33,14 @@ def account(matrix: Matrix, checks: Sequence[CheckResult], flaws: Sequence[Flaw]
     return Account(
         headline=f"Nothing is ready: only {winner} passes the tests, and it has a fatal flaw."
         if is_fatal
-        else f"{winner} wins on the tests{but}.",
+        else f"{winner} wins on the tests{but}."
+        if failing
+        else f"Merge {winner}: it wins on the tests.",
         tone="bad" if is_fatal else "doubt" if failing else "good",
         reached_by=reached_by,
-        rider="" if is_fatal else "Basis: measured. Each deciding result was the same three times.",
+        rider="" if is_fatal else "Basis: measured.",
         sections=(
-            *points("Why", () if is_fatal else reasons),
+            *points("Why", () if is_fatal else [Point(text=reasons[0].text)]),
             *points("Fix before merging", to_fix, leads=True),
         ),
         grounds=grounds(matrix) | {winner: Grounds(reasons=reasons, against=to_fix)},
@@ -83,7 +86,10 @@ def _why(matrix: Matrix, winner: str, checks: Sequence[CheckResult]) -> Point:
             yield made.model_copy(update={"evidence": premise})
 
     others = " Every other candidate is out." if matrix.out else ""
-    return Point(text=f"{winner}: {matrix.reasons[winner]}{others}", checks=tuple(premises()))
+    reason = re.sub(
+        r"(?:^|(?<=\. ))[A-Z]", lambda at: f"It {at[0].lower()}", matrix.reasons[winner]
+    )
+    return Point(text=reason + others, checks=tuple(premises()))
 
 
 def _failing(row: Row, winner: str) -> Point:
