@@ -303,6 +303,8 @@ def test_a_worktree_in_the_midst_of_a_conflict_is_refused(root, branch, worktree
     with pytest.raises(subprocess.CalledProcessError):
         git(folder, "merge", "other")
     assert "unresolved conflict in top.txt" in refusal(root, [folder])
+    assert "unresolved conflict in top.txt" in refusal(folder, ["other"])
+    assert contents(read(folder, ["w"], base="main")) == {"top.txt": "ours\n"}
 
 
 def test_too_much_that_is_untracked_refuses_a_worktree_and_not_the_base(

@@ -98,9 +98,9 @@ class Repository:
                 return _standing(folder, tree)
         if not main:
             return self._common_ancestor(branches)
-        folder = self._checkout_of(main)
-        is_free = bool(folder) and all(branch.folder != folder for branch in named)
-        return Base(_short(main), git.commit_of(self.top, main), folder or self.top, is_free)
+        holder = self._checkout_of(main)
+        is_free = bool(holder) and all(branch.folder != holder for branch in named)
+        return Base(_short(main), git.commit_of(self.top, main), holder or self.top, is_free)
 
     def _is_built_on(self, folder: Path, main: str | None, branches: Sequence[Source]) -> bool:
         """Whether a rival was started from this checkout's own commits."""

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from moot.errors import InputError
 from moot.repo import git
 from moot.repo.git import fields, joined
 from moot.repo.listing import JUNK, listing
@@ -40,6 +39,7 @@ class Checkout(NamedTuple):
     untracked: list[str]
     too_large: list[str]
     nested: list[str]
+    conflicts: list[str]
 
 
 class Inner(NamedTuple):
@@ -58,11 +58,11 @@ def read_checkout(
         if where:
             own, common = ((top / folder).resolve() for folder in where.split("\n"))
             objects.borrow(common)
-            touched = _stage_tracked(staged, top, own / "index", base)
+            touched, conflicts = _stage_tracked(staged, top, own / "index", base)
             others = git.listed(top, "--others", "--exclude-standard", *_JUNK) or []
         else:
             found = listing(top)
-            touched, others = [], [*found.tracked, *found.untracked]
+            touched, conflicts, others = [], [], [*found.tracked, *found.untracked]
         marks = (Path(path) for path in others if "/" in path and path.endswith(_GENERATED))
         skipped = tuple(f"{path}/" for path in (*skip, *(top / mark.parent for mark in marks)))
         others = [path for path in others if not f"{top}/{path}/".startswith(skipped)]
@@ -71,7 +71,9 @@ def read_checkout(
             add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             staged.run(*add, feed=feed, within=top)
         nested = [path.rstrip("/") for path in others if path.endswith("/")]
-        return Checkout(top, staged.write_tree(), new if where else [], too_large, nested)
+        return Checkout(
+            top, staged.write_tree(), new if where else [], too_large, nested, conflicts
+        )
 
 
 def inner_repositories(objects: Objects, checkout: Checkout) -> dict[str, Inner]:
@@ -91,8 +93,10 @@ def inner_repositories(objects: Objects, checkout: Checkout) -> dict[str, Inner]
     return found
 
 
-def _stage_tracked(staged: Objects, top: Path, index: Path, base: Path | None) -> list[str]:
-    """Take the checkout's index, less what is deleted. Returns the files that may be edited."""
+def _stage_tracked(
+    staged: Objects, top: Path, index: Path, base: Path | None
+) -> tuple[list[str], list[str]]:
+    """Take the index, less what is deleted. Gives what may be edited, and what is in conflict."""
     assert staged.index
     # The index knows which files are untouched, sparse or staged. A split one has two parts.
     for part in filter(Path.is_file, (index, *index.parent.glob("sharedindex.*"))):
@@ -100,14 +104,13 @@ def _stage_tracked(staged: Objects, top: Path, index: Path, base: Path | None) -
     compare = ("diff-files", "-z", "--name-status", "--ignore-submodules")
     rows = fields(staged.run(*compare, within=top))
     states = list(zip(rows[1::2], rows[::2], strict=True))
-    for path in (path for path, state in states if state == "U"):
-        raise InputError(f"{top} has an unresolved conflict in {path}. Resolve it first.")
-    if gone := joined(path for path, state in states if state == "D"):
+    conflicts = [path for path, state in states if state == "U"]
+    if gone := joined(path for path, state in states if state in "DU"):
         staged.run("update-index", "--force-remove", "-z", "--stdin", feed=gone, within=top)
     touched = [path for path, state in states if state != "D"]
     filtered = [path for path in staged.filtered(top, touched) if (top / path).is_file()]
     unedited = _unedited(staged, top, filtered, base) if filtered else set()
-    return [path for path in touched if path not in unedited]
+    return [path for path in touched if path not in unedited], conflicts
 
 
 def _unedited(staged: Objects, top: Path, filtered: list[str], base: Path | None) -> set[str]:
@@ -120,7 +123,8 @@ def _unedited(staged: Objects, top: Path, filtered: list[str], base: Path | None
         file = top / path
         if then.get(path) == (file.stat().st_mtime_ns, file.stat().st_size):
             return True
-        if path in stored and (pointer := git.LFS_POINTER.match(*staged.read([stored[path].id]))):
+        data = staged.read([stored[path].id])[0] if path in stored else b""
+        if pointer := git.LFS_POINTER.match(data):
             with file.open("rb") as content:
                 return hashlib.file_digest(content, "sha256").hexdigest() == pointer[1].decode()
         other = base / path if base and base != top else None

@@ -12,7 +12,7 @@ from moot.repo import git
 from moot.repo.branches import Base, Source
 from moot.repo.checkouts import UNTRACKED_LIMIT, Checkout, Inner, inner_repositories, read_checkout
 from moot.repo.git import GitFailed, joined
-from moot.repo.objects import Blob, Conflict
+from moot.repo.objects import Blob, Conflict, Differences
 from moot.repo.patches import Patch
 from moot.repo.paths import UNPRINTABLE
 from moot.repo.store import Store
@@ -39,6 +39,8 @@ class Merger:
         self.store, self.objects, self.root = store, store.objects, root
         self.base, self.skip = base, skip
         self.checkout = read_checkout(self.objects, base.checkout, skip=skip)
+        if base.as_it_stands:
+            _refuse_conflicts(str(base.checkout), self.checkout)
         committed = base.commit and self.objects.line("rev-parse", f"{base.commit}^{{tree}}")
         self.tree = committed if committed and not base.as_it_stands else self.checkout.tree
         self.is_dirty = self.tree != committed
@@ -80,6 +82,7 @@ class Merger:
             checkout = self.checkout
         else:
             checkout = read_checkout(self.objects, folder, skip=self.skip, base=self.checkout.top)
+        _refuse_conflicts(typed, checkout)
         if checkout.too_large:
             message = f"{typed} is too large, with {some(checkout.too_large)}: {UNTRACKED_LIMIT}"
             raise InputError(message, code="too-large")
@@ -104,9 +107,8 @@ class Merger:
                 yield f"Its {path} lacks what is uncommitted in the base's."
 
     def _uncounted_work(self, branch: Source, commit: str) -> Iterator[str]:
-        if branch.checked_out and not (
-            self.base.as_it_stands and branch.checked_out == self.base.checkout
-        ):
+        is_bases = self.base.as_it_stands and branch.checked_out == self.base.checkout
+        if branch.checked_out and not is_bases:
             tree = read_checkout(self.objects, branch.checked_out, skip=self.skip).tree
             if self.objects.differences(commit, tree):
                 yield (
@@ -181,21 +183,19 @@ class Merger:
         trees = []
         for (tree, checkout, untrue), differences in zip(starts, laid, strict=True):
             plain, stored = self._plain(tree, filtered, on_disk) if filtered else ({}, [])
-            stale = [
-                f"Its checkout has the submodule {path} at another commit. Merge the base there."
-                for path, (old, new) in differences.items()
-                if old and new and old.mode == SUBMODULE and (checkout.top / path / ".git").exists()
-            ]
-            unfiltered = [f"No checkout has its {some(stored)} as git's filter gives it."]
-            sources = (checkout, self.checkout) if self.base.as_it_stands else (checkout,)
-            untracked = {p for one in sources for p in one.untracked} - {
-                path for path, (_, new) in differences.items() if not new
+            untrue = [*untrue, *_stale_submodules(checkout.top, differences)]
+            if stored:
+                untrue.append(f"No checkout has its {some(stored)} as git's filter gives it.")
+            untracked = {
+                *checkout.untracked,
+                *(self.checkout.untracked if self.base.as_it_stands else ()),
             }
+            untracked -= {path for path, (_, new) in differences.items() if not new}
             trees.append(
                 Tree(
                     id=self.objects.edited(tree, plain),
                     checkout=str(checkout.top),
-                    untrue=(*untrue, *stale, *(unfiltered if stored else ())),
+                    untrue=tuple(untrue),
                     untracked=tuple(sorted(map(self.store.from_root, untracked))),
                 )
             )
@@ -215,3 +215,14 @@ class Merger:
             elif filtered[path] and blob.mode.startswith("100"):
                 stored.append(path)
         return plain, stored
+
+
+def _refuse_conflicts(name: str, checkout: Checkout) -> None:
+    if files := some(checkout.conflicts):
+        raise InputError(f"{name} has an unresolved conflict in {files}. Resolve it first.")
+
+
+def _stale_submodules(top: Path, differences: Differences) -> Iterator[str]:
+    for path, (old, new) in differences.items():
+        if old and new and old.mode == SUBMODULE and (top / path / ".git").exists():
+            yield f"Its checkout has the submodule {path} at another commit. Merge the base there."

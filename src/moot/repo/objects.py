@@ -34,6 +34,9 @@ class Blob(NamedTuple):
     id: str
 
 
+Differences = dict[str, tuple[Blob | None, Blob | None]]
+
+
 class Conflict(Exception):
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
@@ -132,7 +135,7 @@ class Objects:
         found = ((path, facts.split()) for facts, path in (row.split("\t", 1) for row in rows))
         return {p: Blob(f[0], f[2]) for p, f in found if wanted is None or p in wanted}
 
-    def differences(self, before: str, after: str) -> dict[str, tuple[Blob | None, Blob | None]]:
+    def differences(self, before: str, after: str) -> Differences:
         """What each tree holds at each path at which they differ."""
         rows = fields(self.run("diff-tree", "-r", "-z", before, after))
         found = {}
