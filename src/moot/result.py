@@ -17,7 +17,7 @@ from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 from moot.redact.types import Cut
 from moot.repo.types import Change
-from moot.text import listing
+from moot.text import listing, one_line, shortened
 
 Status = Literal["finished", "waiting", "stopped", "failed", "planned"]
 
@@ -127,9 +127,13 @@ class Result(Frozen, Generic[Terms, Detail]):
     @property
     def needs_choice(self) -> bool:
         """Whether there is no winner, or one whose own check is still red."""
-        outputs = (check.outputs.get(self.winner or "") for check in self.checks)
         is_red = bool(self.matrix and self.matrix.red.get(self.winner or ""))
-        return not self.winner or is_red or any(output and not output.passed for output in outputs)
+        return not self.winner or is_red or bool(self._red_checks)
+
+    @property
+    def _red_checks(self) -> list[str]:
+        outputs = ((check.command, check.outputs.get(self.winner or "")) for check in self.checks)
+        return [one_line(command) for command, output in outputs if output and not output.passed]
 
     @property
     def is_blind(self) -> bool:
@@ -157,6 +161,11 @@ class Result(Frozen, Generic[Terms, Detail]):
             if self.matrix and self.matrix.all_fail:
                 headline = f"Every candidate fails a test that another passes. {account.headline}"
                 account = account.model_copy(update={"headline": headline, "tone": "bad"})
+            elif self._red_checks:
+                headline = (
+                    f"{account.headline} It still fails `{shortened(self._red_checks[0], 80)}`."
+                )
+                account = account.model_copy(update={"headline": headline, "tone": "doubt"})
         then = self.reopened
         since = sections(then, self.outcome, self.winner, self.models) if then else ()
         tries = earlier_tries([t for t in self.tries if t.run != self.parent], self.brief.question)

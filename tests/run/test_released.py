@@ -254,3 +254,11 @@ def test_a_candidate_that_was_kept_masked_is_no_true_copy(released_shop):
     untrue = {option.typed: bool(option.tree.untrue) for option in run.candidates.options}
     assert untrue == {"ana/plain": True, "bo/indexed": False}
     assert not (run.folder / "candidates.json").exists()
+
+
+def test_the_summary_still_says_how_a_check_failed(released_shop):
+    def shown(name):
+        return command.moot("show", released_shop.finished[name]).out
+
+    assert "fails `python3 -c 'import price; assert 0'`" in shown("all-fail").split("\n")[0]
+    assert "IndexError" in shown("decided-by-check")

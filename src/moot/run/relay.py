@@ -96,14 +96,11 @@ async def _request(run: Run, seat: str, executes: bool = False) -> Request:
     log = _log(run, seat)
     for request in await _pass(run, seat, None, executes):
         return request
-    state = (
-        "has been answered"
-        if log.accepted
-        else "has failed"
-        if log.failure
-        else "is not the host's"
-    )
-    raise InputError(f"The seat {seat} {state}. There is nothing more to do.", code="seat-closed")
+    if log.accepted or log.failure:
+        state = f"has {'been answered' if log.accepted else 'failed'}. There is nothing more to do."
+    else:
+        state = f"is not the host's to fill now. To go on: moot resume {run.header.id}"
+    raise InputError(f"The seat {seat} {state}", code="seat-closed")
 
 
 async def request_of(name: str, seat: str) -> Request:

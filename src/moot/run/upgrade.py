@@ -58,10 +58,12 @@ def _matrix(result: Json) -> Json:
     reasons: dict[str, str] = {}
     lost: list[str] = []
     for number, check in enumerate(result["checks"]):
-        got = {
-            n: "failed" if o["exit_code"] != 0 else "passed" for n, o in check["outputs"].items()
-        }
-        tests.append({"id": check["command"], "by": BASE, "results": got, "check": number})
+        outputs = check["outputs"]
+        said = {n: output["text"] for n, output in outputs.items() if output["exit_code"] != 0}
+        got = {name: "failed" if name in said else "passed" for name in outputs}
+        last = {name: text.strip().rpartition("\n")[2] for name, text in said.items()}
+        row = {"id": check["command"], "by": BASE, "results": got, "messages": last}
+        tests.append(row | {"check": number})
         own = {name: status for name, status in got.items() if name != BASE}
         failing = [name for name, status in own.items() if status == "failed"]
         reasons = dict.fromkeys(own, "Passes the check.") | reasons
