@@ -73,7 +73,7 @@ def telling(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     """The tests that differ or fail, and the rest. Versions of one that fare alike count once."""
     once: dict[tuple[object, ...], Row] = {}
     for row in sorted(rows, key=lambda row: row.by != BASE):
-        once.setdefault((row.check, row.id, *row.results.values()), row)
+        once.setdefault((row.check, row.id, *(SIGNS[s][1] for s in row.results.values())), row)
     found: tuple[list[Row], list[Row]] = [], []
     for row in once.values():
         found[set(row.results.values()) in ({"passed"}, {"skipped"})].append(row)
