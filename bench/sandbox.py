@@ -12,7 +12,6 @@ from pathlib import Path
 from random import Random
 from statistics import median
 from unittest.mock import patch
-from uuid import uuid4
 
 from bench.figures import table
 from moot.evidence.measurement import Script
@@ -112,10 +111,10 @@ def _copies(project: Path, scratch: Path, rounds: int) -> list[tuple[str, float]
 
     def attempt() -> None:
         bench = Workbench(snapshot, options, folder, "auto")
-        assert all(output.passed for output in bench.attempt(uuid4().hex, probe, ()).values())
+        assert all(output.passed for output in bench.attempt("seat", probe, ()).values())
 
-    attempt()
-    [seats] = _medians(rounds, attempt)
+    Workbench(snapshot, (), folder, "auto").attempt("first", probe, ())
+    [seats] = _medians(1, attempt)
     folders.remove(folder)
     return [
         ("`cp -a` of the tracked files", plain),

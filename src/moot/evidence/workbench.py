@@ -123,10 +123,11 @@ class Workbench:
         paths = [path for path in snapshot.paths() if (base / path).is_file()]
         return tuple(p for p, data in snapshot.contents(paths) if (base / p).read_bytes() != data)
 
-    def see(self, snapshot: Snapshot) -> None:
-        """Make later copies from this one, which has more of the repository sealed."""
+    def see(self, snapshot: Snapshot, options: Sequence[CodeOption]) -> None:
+        """Make later copies from these, which have more of the repository sealed."""
         with self._opening:
             self._snapshot = snapshot
+            self._files |= {option.name: option.files for option in options}
             for name in ("_shared", "masked"):
                 vars(self).pop(name, None)
 

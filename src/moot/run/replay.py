@@ -135,7 +135,7 @@ class Replay:
                 snapshot = reduce(Snapshot.without, left.layers, run.snapshot)
                 panel.source = JournalledSource(run.journal, snapshot)
                 if self.experiments.workbench:
-                    self.experiments.workbench.see(snapshot)
+                    self.experiments.workbench.see(snapshot, self.experiments.options)
         return True
 
     def _cover(self, options: Sequence[Option], typed_terms: dict[str, str]) -> None:

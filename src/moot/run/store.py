@@ -134,15 +134,19 @@ class Run:
             raise MootError(f"Run {self.header.id} has lost its trees. Start anew.", code="damaged")
         return Store(self.folder / "trees")
 
+    @property
+    def roots(self) -> dict[str, Path]:
+        """The project's root in each candidate's checkout."""
+        rivals = self.candidates.options if self.candidates else ()
+        return {rival.name: Path(rival.tree.checkout, self.trees.prefix) for rival in rivals}
+
     def workbench(self) -> Workbench | None:
         """Where its commands run, if the user allowed any."""
         kept = Experiments(self.journal)
         if self.folder is None or not kept.execution.runs_code:
             return None
-        rivals = self.candidates.options if self.candidates else ()
-        roots = {rival.name: Path(rival.tree.checkout, self.trees.prefix) for rival in rivals}
         folder, mode = self.folder / "scratch", kept.execution.sandbox
-        return Workbench(self.snapshot, kept.options, folder, mode, roots)
+        return Workbench(self.snapshot, kept.options, folder, mode, self.roots)
 
     def save(self, name: str, value: Frozen) -> None:
         if self.folder is None:

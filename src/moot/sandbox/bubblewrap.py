@@ -92,7 +92,7 @@ def _machine(view: View, copy: Copy) -> Mounts:
             if str(path).startswith(f"{real}/"):
                 cover = ("--tmpfs",) if path.is_dir() else ("--ro-bind", copy.scratch / "empty")
                 mounts.setdefault(seen / path.relative_to(real), cover)
-    for folder in toolchains.caches(copy.layout.is_true) if copy.layout.layered else ():
+    for folder in view.caches if copy.layout.layered else ():
         mounts[folder] = _throwaway(folder)
     if (home := home_inside(copy)) == HOME:
         return mounts | {HOME: ("--bind", copy.home)}

@@ -2,6 +2,9 @@
 
 import os
 import stat
+import subprocess
+import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,13 +64,24 @@ class Copy:
         return self._stamp.stat().st_ctime_ns if self._stamp.exists() else 0
 
     def fill(
-        self, tree: Mapping[str, Entry], home: Mapping[str, Entry], files: Iterable[File] = ()
+        self,
+        tree: Mapping[str, Entry],
+        home: Mapping[str, Entry],
+        files: Iterable[File] = (),
+        like: Path | None = None,
     ) -> list[str]:
-        """Make it as new, with these. Returns the tree's paths whose sources have changed."""
+        """Make it as new, with these. Returns the tree's paths whose sources have changed.
+
+        `like` is a folder that holds most of them, from which `cp` is far quicker on many threads.
+        """
         since = self.filled
         with folders.writing():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._stamp.unlink(missing_ok=True)
+            if like and not self.tree.exists():
+                clone = ["-cRp"] if sys.platform == "darwin" else ["-a"]
+                subprocess.run(["/bin/cp", *clone, like, self.tree], capture_output=True)
+                since = time.time_ns()
             mirror.sync(self.side, {})
             mirror.sync(self.home, home, since)
             changed = mirror.sync(self.tree, tree, since)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from uuid import uuid4
@@ -119,9 +120,10 @@ class Sandbox:
             raise InputError(
                 f"A command must be text of at most {MAX_COMMAND_BYTES:,} bytes. Put it in a file."
             )
-        if copy.layout not in self._views:
-            self._views[copy.layout] = survey(copy.layout, self.kind, self.checkouts, self.unseen)
-        view = self._views[copy.layout]
+        layout = replace(copy.layout, layered=copy.layout.in_place, lower=None, mounted=())
+        if layout not in self._views:
+            self._views[layout] = survey(layout, self.kind, self.checkouts, self.unseen)
+        view = self._views[layout]
         try:
             with self._confined(copy, view) as (words, temp):
                 words += shell(self._into(copy, data.decode()), limits)

@@ -85,7 +85,8 @@ class SeatCopies:
             entries = {p: e for p, e in entries.items() if not f"{p}/".startswith(under)}
         entries |= dependencies.links(copy.layout.installs, self._sandbox.kind)
         links_last = sorted(written, key=lambda file: (file.mode == LINK, file.path))
-        copy.fill(entries, toolchains.home_links(False, copy.layout.layered), links_last)
+        like = None if copy.layout.lower else self.base
+        copy.fill(entries, self._home, links_last, like)
 
     def keep_bytecode(self, copy: Copy) -> None:
         """Compile in the base what a command imported from there, so that no other has to.
@@ -109,6 +110,10 @@ class SeatCopies:
                 folders.write(base.home, [File("sources", git.joined(names, "\n"))])
                 compile_all = f'{python} -I -S -m compileall -qq -i "$HOME/sources"'
                 self._sandbox.run(base, f"PATH={shlex.quote(path)}$PATH {compile_all}")
+
+    @cached_property
+    def _home(self) -> dict[str, mirror.Entry]:
+        return toolchains.home_links(is_true=False, layered=self.shared.layered)
 
     def _share(self) -> Shared:
         root = self._sandbox.root

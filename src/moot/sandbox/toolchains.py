@@ -71,7 +71,7 @@ def system() -> list[Path]:
 def _real(place: str) -> Path:
     """Where this user keeps what is usually at this place under the home folder."""
     for usual, variable, _ in _HOME:
-        if Path(place).is_relative_to(usual) and (moved := os.environ.get(variable)):
+        if f"{place}/".startswith(f"{usual}/") and (moved := os.environ.get(variable)):
             return Path(moved, Path(place).relative_to(usual)).absolute()
     if place == "go/pkg/mod" and (moved := os.environ.get("GOPATH")):
         return Path(moved.split(os.pathsep)[0], "pkg/mod")
@@ -84,8 +84,8 @@ def _found(is_true: bool) -> Iterator[tuple[str, Path, str | None]]:
         for part in parts.split():
             name, is_cache, depth = part.removeprefix("*").partition(":")
             place = str(Path(usual, name))
-            if (is_true or not part.startswith("*")) and os.access(_real(place), os.R_OK):
-                yield place, _real(place), depth if is_cache else None
+            if (is_true or part[0] != "*") and os.access(real := _real(place), os.R_OK):
+                yield place, real, depth if is_cache else None
 
 
 def in_home(is_true: bool) -> list[Path]:

@@ -24,6 +24,7 @@ class View:
     programs: list[Path]
     sources: list[Path]
     active: list[Path]
+    caches: list[Path]
 
 
 def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequence[Path]) -> View:
@@ -86,6 +87,7 @@ def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequen
         list(dict.fromkeys(programs)),
         [top / source for source in sources],
         [path for path in active if not _within(path, [outer, *checkouts])],
+        toolchains.caches(layout.is_true),
     )
 
 
