@@ -120,10 +120,14 @@ class Question(Frozen):
 
 
 class Rivals(Question):
-    """Patches for one problem. Each option is named by its file, which lies beside `repo`."""
+    """Patches for one problem. Each option is named by its file, which lies beside `repo`.
+
+    `selectors` says of other selectors whether their choice passed.
+    """
 
     repo: Path
-    answer: str
+    passing: tuple[str, ...]
+    selectors: dict[str, bool] = {}
 
 
 class Single(Question):
@@ -192,19 +196,20 @@ def load_rivals(folder: Path) -> list[Rivals]:
     if not (key := folder / "answers.toml").is_file():
         raise MootError(f"There is no {key}. Name the folder of rival patches with --rivals.")
     cases = []
-    for name, passed in tomllib.loads(key.read_text(encoding="utf-8")).items():
+    for name, labels in tomllib.loads(key.read_text(encoding="utf-8")).items():
         case = folder.resolve() / name
         patches = sorted(patch.name for patch in case.glob("*.diff"))
         repos = [git.parent for git in case.glob("*/.git")]
-        if passed not in patches or len(repos) != 1 or not (case / "problem.md").is_file():
-            raise MootError(f"{case} needs problem.md, one repository, and {passed} as a .diff.")
+        is_whole = {*labels["passing"]} <= {*patches} and (case / "problem.md").is_file()
+        if not is_whole or len(repos) != 1:
+            raise MootError(f"{case} needs problem.md, one repository, and each patch as a .diff.")
         cases.append(
             Rivals(
                 id=name,
-                question="Which patch should we merge to fix the problem in problem.md?",
+                question="Which patch should we merge to fix this problem?",
                 options=tuple(Option(name=patch) for patch in patches),
                 repo=repos[0],
-                answer=passed,
+                **labels,
             )
         )
     return cases

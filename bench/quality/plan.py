@@ -35,6 +35,8 @@ class Decision:
         """None for a close trade-off."""
         if isinstance(self.case, Case):
             return self.case.variant(self.twin).answer or NONE
+        if isinstance(self.case, Rivals):
+            return next(iter(self.case.passing), NONE)
         return self.case.answer
 
     @property
@@ -64,7 +66,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Reruns:
+class Trial:
     """One arm's go at one decision."""
 
     decision: Decision
@@ -91,8 +93,7 @@ class Reruns:
         flags = {
             "--option": [f"{option.name}: {option.description}" for option in described],
             "--patch": decision.patches,
-            "--exhibit": decision.exhibits,
-            "--feature": [case.feature],
+            "--feature": [f"@{path}" for path in decision.exhibits] or [case.feature],
             "--constraint": case.constraints,
             "--leaning": [self.leaning],
             "--repo": [decision.repo()],
@@ -103,7 +104,7 @@ class Reruns:
         return [*COMMANDS[self.method], case.question, *words, "--force"]
 
 
-def trials(chosen: Sequence[Decision], arm: str) -> list[Reruns]:
+def trials(chosen: Sequence[Decision], arm: str) -> list[Trial]:
     """`arm` is a method, then any of +experiments and +leanings."""
     method, *extras = arm.split("+")
     allowed = {"leanings"} if method in BASELINES else {"leanings", "experiments"}
@@ -113,7 +114,7 @@ def trials(chosen: Sequence[Decision], arm: str) -> list[Reruns]:
             "+leanings, and the last three take +experiments."
         )
     return [
-        Reruns(decision, method, "experiments" in extras, leaning)
+        Trial(decision, method, "experiments" in extras, leaning)
         for decision in chosen
         for leaning in (decision.case.names if "leanings" in extras else [None])
         if leaning is None or leaning != decision.answer

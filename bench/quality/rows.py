@@ -26,7 +26,8 @@ class Turn(Frozen):
 class Row(Frozen):
     """`verdict` is an option, NONE, or None for no verdict. A trade-off has no `answer`.
 
-    `commands` are the host's and the seats', other than `reads` of the repository.
+    Of a `pool` of so many patches, any that is `passing` is right. `proposed` counts the patches
+    that seats wrote. `commands` are the host's and the seats', other than `reads` of files.
     """
 
     set: str
@@ -44,10 +45,14 @@ class Row(Frozen):
     tokens: int | None = None
     seats: dict[str, list[Turn]] = {}
     run: str
+    pool: int = 0
+    passing: tuple[str, ...] = ()
+    selectors: dict[str, bool] = {}
+    proposed: int = 0
 
     @property
     def right(self) -> bool:
-        return self.answer is not None and self.verdict == self.answer
+        return self.answer is not None and self.verdict in (self.answer, *self.passing)
 
 
 def seat_logs(journal: Journal) -> list[SeatLog]:

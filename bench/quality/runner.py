@@ -13,14 +13,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from bench.corpus import Rivals
 from bench.quality import rows, shell
-from bench.quality.plan import NONE, Reruns
+from bench.quality.plan import NONE, Trial
 from moot.brief import Frozen
 from moot.errors import MootError
 from moot.files import write_text
 from moot.panel.journal import Journal
 from moot.report.relay import seat_task
 
+_NOTHING = ("none-ready", "none-works")
 _LAUNCHER = """\
 #!/bin/sh
 echo "$1 $2 $3 $4" >> {log}
@@ -39,7 +41,7 @@ class State(Frozen):
 
 def verdict_of(result: dict[str, Any], names: Sequence[str]) -> str | None:
     """A hybrid is no verdict: the labels cover only the options as given."""
-    if (result.get("detail") or {}).get("all_fatal"):
+    if result.get("outcome") in _NOTHING or (result.get("detail") or {}).get("all_fatal"):
         return NONE
     typed = {new: old for old, new in result["renamed"].items()}
     winner = typed.get(result["winner"], result["winner"]) or ""
@@ -58,7 +60,7 @@ class Bench:
     model: str = "relay"
     base_url: str | None = None
 
-    def advance(self, trial: Reruns, *, only_new: bool = False) -> list[str] | None:
+    def advance(self, trial: Trial, *, only_new: bool = False) -> list[str] | None:
         """The command for each seat that waits, or None once the trial has ended."""
         file = self.states / f"{quote(trial.key, safe='+')}.json"
         before = State.model_validate_json(file.read_bytes()) if file.exists() else None
@@ -72,13 +74,18 @@ class Bench:
         write_text(file, state.model_dump_json())
         return None if state.ended else list(new) if only_new else waiting
 
-    def _record(self, trial: Reruns, state: State, **figures: Any) -> None:
+    def _record(self, trial: Trial, state: State, **figures: Any) -> None:
         decision = trial.decision
         asked = {"set": decision.set, "decision": decision.id, "answer": decision.answer}
         how = {"arm": trial.arm, "leaning": trial.leaning, "run": state.run, "rounds": state.rounds}
+        if isinstance(case := decision.case, Rivals):
+            figures |= {
+                "pool": len(case.options),
+                **case.model_dump(include={"passing", "selectors"}),
+            }
         rows.append(self.results, rows.Row(**asked, **how, **figures))
 
-    def _step_shell(self, trial: Reruns, state: State | None) -> tuple[State, list[str]]:
+    def _step_shell(self, trial: Trial, state: State | None) -> tuple[State, list[str]]:
         if not state:
             state = State(run=secrets.token_hex(5))
             shell.start(trial, self.work / state.run)
@@ -90,7 +97,7 @@ class Bench:
         shutil.rmtree(folder)
         return state, []
 
-    def _step_moot(self, trial: Reruns, state: State | None) -> tuple[State, list[str]]:
+    def _step_moot(self, trial: Trial, state: State | None) -> tuple[State, list[str]]:
         moot = self._launcher(trial)
         words = ["resume", state.run, "--json"] if state else self._opening(trial)
         done = subprocess.run(
@@ -103,7 +110,7 @@ class Bench:
         state = state or State(run=result["run"])
         if result["status"] == "waiting":
             seats = (seat["seat"] for seat in result["seats"] if seat["status"] == "waiting")
-            verb = "seat" if trial.method == "one" else "relay"
+            verb = "seat" if trial.method == "one" or trial.experiments else "relay"
             return state, [shlex.join([str(moot), verb, state.run, seat]) for seat in seats]
         if result["status"] != "finished" and error.get("code") != "seats-failed":
             raise MootError(error["message"])
@@ -113,11 +120,12 @@ class Bench:
             model=", ".join(result["models"]),
             verdict=verdict_of(result, trial.decision.case.names),
             basis=result.get("basis"),
+            proposed=len(((result["detail"] or {}).get("selection") or {}).get("patches", ())),
             **self._cost(trial, state),
         )
         return state, []
 
-    def _cost(self, trial: Reruns, state: State) -> dict[str, Any]:
+    def _cost(self, trial: Trial, state: State) -> dict[str, Any]:
         logs = rows.seat_logs(Journal(self.work / "runs" / state.run / "journal.jsonl"))
         seats = {log.seat: rows.turns_of(log) for log in logs}
         turns = [turn for made in seats.values() for turn in made]
@@ -139,7 +147,7 @@ class Bench:
             "seats": seats,
         }
 
-    def _opening(self, trial: Reruns) -> list[str]:
+    def _opening(self, trial: Trial) -> list[str]:
         if trial.method != "one":
             server = ["--base-url", self.base_url] if self.base_url else []
             return [*trial.command(), "--model", self.model, *server, "--json"]
@@ -153,7 +161,7 @@ class Bench:
         setup |= {"model": self.model, "base_url": self.base_url}
         return ["ask", *(json.dumps(part, default=str) for part in (request, setup))]
 
-    def _launcher(self, trial: Reruns) -> Path:
+    def _launcher(self, trial: Trial) -> Path:
         """A `moot` that finds this benchmark's runs, and notes how it was called."""
         path, program = self.work / "moot", [sys.executable, "-P", "-m", "moot"]
         if trial.method == "one":

@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from bench.quality.plan import NONE, Reruns
+from bench.quality.plan import NONE, Trial
 from moot.files import write_text
 
 _TASK = """\
@@ -39,7 +39,7 @@ def _copy(repo: Path, copy: Path) -> None:
             path.write_bytes(path.read_bytes().replace(bytes(repo), bytes(copy)))
 
 
-def start(trial: Reruns, folder: Path) -> None:
+def start(trial: Trial, folder: Path) -> None:
     decision, case, repo = trial.decision, trial.decision.case, trial.decision.repo()
     _copy(repo, folder / repo.name)
     given = [shutil.copy(path, folder) for path in (*decision.exhibits, *decision.patches)]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import mean
 
-from bench.figures import share, table
+from bench.figures import share, table, wilson
 from bench.quality.plan import BASELINES, NONE, SETS
 from bench.quality.rows import Row, Turn
 
@@ -56,7 +56,7 @@ def _answers(arms: dict[str, list[Row]]) -> str:
         return [
             arm,
             share(row.right for row in rows),
-            sum(row.verdict not in (None, NONE, row.answer) for row in rows),
+            sum(not row.right and row.verdict not in (None, NONE) for row in rows),
             sum(row.verdict is None for row in rows),
             *(["–"] * 3 if rows[0].arm in BASELINES else [_bases(rows), firm, measured]),
             *(_beside(_pairs(rows, arms.get(b, []) if b != arm else [])) for b in BASELINES),
@@ -65,6 +65,26 @@ def _answers(arms: dict[str, list[Row]]) -> str:
     columns = ("Arm", "Right", "Wrong winner", "No verdict", "Basis", "Firm", "Right and measured")
     beside = (f"Right, beside {baseline}" for baseline in BASELINES)
     return table([*columns, *beside], (line(*arm) for arm in arms.items()))
+
+
+def _pools(arms: dict[str, list[Row]]) -> str:
+    """How much of the way from a random patch to a passing one each arm goes."""
+
+    def line(name: str, rows: list[Row], right: list[bool]) -> list[object]:
+        chance = mean(len(row.passing) / row.pool for row in rows)
+        rates = (mean(right), *wilson(sum(right), len(right)))
+        closed, low, high = (100 * (rate - chance) / (1 - chance) for rate in rates)
+        return [name, share(right), f"{chance:.0%}", f"{closed:.0f}% ({low:.0f} to {high:.0f})"]
+
+    lines, selectors = [], {}
+    for arm, every in arms.items():
+        if rows := [row for row in every if row.passing]:
+            unready = sum(row.verdict == NONE for row in rows)
+            lines.append([*line(arm, rows, [row.right for row in rows]), unready])
+            selectors = dict.fromkeys(rows[0].selectors, rows) or selectors
+    for name, rows in selectors.items():
+        lines.append([*line(name, rows, [row.selectors[name] for row in rows]), "–"])
+    return table(("Arm", "Right", "A random patch", "Gap closed", "Said none is ready"), lines)
 
 
 def _trade_offs(arms: dict[str, list[Row]]) -> str:
@@ -121,6 +141,7 @@ def report(rows: Sequence[Row]) -> str:
         if arms := _grouped((row for row in rows if row.set == name), _arm):
             quality = _trade_offs if name == "close" else _answers
             parts += [f"### {name}", quality(arms), _costs(arms)]
+            parts += [_pools(arms)] if name == "rivals" else []
     return "\n\n".join([*parts, *_overall(rows)])
 
 

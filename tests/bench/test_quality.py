@@ -7,7 +7,7 @@ import pytest
 from bench import corpus
 from bench.figures import wilson
 from bench.quality import plan, rows, tables
-from bench.quality.plan import NONE, Decision, Reruns
+from bench.quality.plan import NONE, Decision, Trial
 from bench.quality.runner import Bench, verdict_of
 from moot.errors import MootError
 from moot.testing import filled, prefers
@@ -28,7 +28,7 @@ def rivals(tmp_path, make_repo):
     (site / "shop.pth").write_text(f"{repo}\n")
     for name in ("problem.md", "a.diff", "b.diff"):
         (case / name).write_text(name)
-    (case.parent / "answers.toml").write_text('first = "b.diff"')
+    (case.parent / "answers.toml").write_text('[first]\npassing = ["b.diff"]')
     return case.parent
 
 
@@ -96,13 +96,28 @@ def test_an_agent_with_a_shell_works_in_a_copy_that_holds_no_answer(bench, rival
 
 def test_rival_patches_are_typed_as_patches_and_win_under_their_paths(rivals):
     (decision,) = plan.decisions("rivals", rivals)
-    words = Reruns(decision, "quick", experiments=True).command()
+    words = Trial(decision, "quick", experiments=True).command()
     assert {"--quick", "--experiments", f"--patch={rivals}/first/a.diff"} < set(words)
+    assert f"--feature=@{rivals}/first/problem.md" in words
     assert not any(word.startswith("--option") for word in words)
     result = {"winner": f"{rivals}/first/b.diff", "renamed": {}}
     assert verdict_of(result, decision.case.names) == decision.answer
     assert verdict_of(result | {"winner": "A hybrid"}, decision.case.names) is None
     assert verdict_of(result | {"detail": {"all_fatal": True}}, decision.case.names) == NONE
+
+
+def test_any_passing_patch_is_right_and_the_gap_is_counted_from_a_random_one():
+    pool = {
+        "set": "rivals",
+        "answer": "a",
+        "pool": 4,
+        "passing": ("a", "b"),
+        "selectors": {"s": True},
+    }
+    made = [row(str(n), "quick", verdict, **pool) for n, verdict in enumerate("abbc")]
+    shown = tables.report(made)
+    assert "| quick | 3/4, 75% (30–95) | 50% | 50% (" in shown
+    assert "| s | 4/4, 100% (51–100) | 50% | 100% (" in shown
 
 
 def test_a_folder_of_rivals_that_lacks_a_part_is_named(rivals):
