@@ -89,6 +89,19 @@ def test_a_worktree_has_its_own_dependencies_or_else_the_bases(project, place):
     shutil.rmtree(project.root / ".venv")
     project.open(project.root / place)
     assert not project.copies.borrows(project.last)
+    project.open(project.root / place)
+    shutil.rmtree(project.root / place)
+    assert project.run("ls node_modules; cat src/shop.py", project.last) == "old\nN = 2\n"
+
+
+def test_the_active_environment_of_another_checkout_runs_the_copys_code(project, monkeypatch):
+    project.commit(FEE | {"src/shop.py": "N = 1\n"})
+    project.by_hand("python3 -m venv --without-pip .venv; git worktree add -q ../desk")
+    next(project.root.glob(".venv/lib/*/*")).joinpath("a.pth").write_text(f"{project.root}/src\n")
+    monkeypatch.setenv("VIRTUAL_ENV", str(project.root / ".venv"))
+    project.root = project.top / "desk"
+    project.write({"src/shop.py": "N = 2\n"})
+    assert project.run("python -c 'import shop; print(shop.N)'") == "2\n"
 
 
 def test_an_edit_of_the_checkout_during_a_run_is_in_no_copy(project):

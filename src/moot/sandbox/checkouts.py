@@ -68,6 +68,17 @@ class Checkout:
                 elif found.stat(follow_symlinks=False).st_ctime_ns <= read_at:
                     self.files[path] = Entry.of(found.path)
 
+    def borrow(self, checkouts: Collection[Path]) -> "Checkout":
+        """Add what commands here use of other checkouts: the active environment, and the
+        dependencies of one that this lies within.
+        """
+        around = [p for c in checkouts if c in self.top.parents for p in dependencies.found_in(c)]
+        for path in (*dependencies.active(), *around):
+            if (top := dependencies.holder(path, checkouts)) and dependencies.is_install(path):
+                name = str(path.relative_to(top))
+                self.extras.setdefault(name, Extra(top, installs={name: path.resolve()}))
+        return self
+
     def _extra(self, name: str, first: os.DirEntry[str]) -> Extra:
         extra, pending = Extra(self.top), [(name, first)]
         while pending:

@@ -30,6 +30,10 @@ def is_install(path: Path) -> bool:
     return any(os.access(path / sign, os.R_OK) for sign in signs)
 
 
+def active() -> list[Path]:
+    return [Path(v) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (v := os.environ.get(name))]
+
+
 def found_in(folder: Path) -> list[Path]:
     return sorted(filter(is_install, folder.glob("*")))
 
@@ -103,15 +107,15 @@ def own_installs(
                     editable += map(Path, _MENTION.findall(entry.read_text()))
                 elif entry.suffix == ".py" and "editable" in entry.name:
                     editable += [Path(path).parent for path in _MENTION.findall(entry.read_text())]
-                elif entry.suffix == ".dist-info" and _holder(at := _copied_from(entry), checkouts):
+                elif entry.suffix == ".dist-info" and holder(at := _copied_from(entry), checkouts):
                     copied.append(at / "src" if (at / "src").is_dir() else at)
                     duplicates += _packages(entry)
-    needed = [*copied, *(path for path in editable if _holder(path, checkouts) not in led)]
-    sources = {path.relative_to(top) for path in needed if (top := _holder(path, checkouts))}
+    needed = [*copied, *(path for path in editable if holder(path, checkouts) not in led)]
+    sources = {path.relative_to(top) for path in needed if (top := holder(path, checkouts))}
     return sorted(sources), duplicates
 
 
-def _holder(path: Path, checkouts: Sequence[Path]) -> Path | None:
+def holder(path: Path, checkouts: Iterable[Path]) -> Path | None:
     """The innermost, since a worktree may lie within another."""
     return max(filter(path.is_relative_to, checkouts), default=None)
 

@@ -121,7 +121,7 @@ class SeatCopies:
         self.base.mkdir()
         folders.write(self.base, self._project.export())
         paths = [path for path, found in folders.walk(self.base) if not _is_folder(found)]
-        base = self._checkout(root, paths)
+        base = self._checkout(root, paths).borrow(self._sandbox.checkouts)
         generated = list(self._generated(base))
         folders.write(self.base, generated)
         paths += [file.path for file in generated]

@@ -103,11 +103,11 @@ class TrueCopies:
 
     def borrows(self, tree: Tree) -> bool:
         """Whether its dependencies or native code were made for the base's checkout."""
-        extras = self._contents_of(tree).extras.values()
-        lent = [extra for extra in extras if extra.top == self._base]
+        contents = self._contents_of(tree)
+        extras, own = contents.extras.values(), contents.own.top
+        lent = [extra for extra in extras if extra.top != own]
         is_native = any(path.endswith(_NATIVE) for extra in lent for path in extra.entries)
-        owners = {extra.top for extra in extras if extra.installs}
-        return is_native or not owners or self._base in owners
+        return own == self._base or is_native or {e.top for e in extras if e.installs} != {own}
 
     def close(self) -> None:
         folders.remove(self._folder)
@@ -147,12 +147,16 @@ class TrueCopies:
             began, apart = time.time_ns(), [*self._sandbox.checkouts, *self._sandbox.unseen]
             blobs = self._store.objects.blobs(self._store.of_checkout(top))
             self._checkouts[top] = Checkout(top, blobs, began, self._withholds, apart)
+            if top == self._base:
+                self._checkouts[top].borrow(self._sandbox.checkouts)
         return self._checkouts[top]
 
     def _contents_of(self, tree: Tree) -> Contents:
         with self._lock, folders.writing():
             if (key := (tree.id, tree.checkout)) not in self._contents:
-                own, base = self._checkout(Path(tree.checkout)), self._checkout(self._base)
+                base, top = self._checkout(self._base), Path(tree.checkout)
+                # The store has all of a candidate's change, so its worktree may be removed.
+                own = self._checkout(top) if top.is_dir() else base
                 blobs = self._store.objects.blobs(tree.id)
                 withheld = [path for path in blobs if self._withholds(path, tracked=True)]
                 contents = Contents(tree.id, blobs, withheld, own, base)

@@ -34,7 +34,7 @@ def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequen
     # A package of a monorepo has its dependencies further up.
     above = [p for up in top.parents if up.is_relative_to(outer) for p in dependencies.found_in(up)]
     own = dict(layout.installs)
-    active = [Path(v) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (v := os.environ.get(name))]
+    active = dependencies.active()
 
     tools = [*toolchains.in_home(layout.is_true), *toolchains.installed()]
     tools += [part for folder in (*above, *active) for part in _parts(folder)]
