@@ -5,9 +5,11 @@ import glob
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from moot.errors import InputError
+from moot.errors import InputError, MootError, Stopped
 
 
 def home() -> Path:
@@ -48,6 +50,24 @@ def drop_drafts(path: Path) -> None:
     """Remove what a killed `write_text` left. Only for a file that nobody else is writing."""
     for draft in path.parent.glob(f".{glob.escape(path.name)}.????????.tmp"):
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def held(path: Path, wait: float, busy: MootError) -> Iterator[None]:
+    """A lock between processes, which any thread may release. Raises `busy` after `wait` s."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, timeout=wait, mode=0o600, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise busy from None
+    except OSError as error:
+        raise Stopped(unwritable(error), code="disk") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def inside(root: Path, relative: str) -> Path:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from moot.brief import Frozen
 from moot.decisions.review_items import ReviewItem
 from moot.errors import InputError, MootError, Stopped
-from moot.files import home, write_text
+from moot.files import held, home, write_text
 from moot.run.store import Run, find
 from moot.text import fold
 
@@ -65,18 +65,9 @@ class ReviewLog:
 @contextmanager
 def review_log(root: Path) -> Iterator[ReviewLog]:
     """One review at a time in a repository, so that two cannot share out the cap twice."""
-    from filelock import FileLock, Timeout
-
     path = home() / "reviews" / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}.json"
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(exist_ok=True)
-    lock = FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        message = f"Another moot review is running in {root}. Wait for it to end."
-        raise Stopped(message, code="busy") from None
-    try:
+    busy = Stopped(f"Another moot review is running in {root}. Wait for it to end.", code="busy")
+    with held(path.with_suffix(".lock"), 0, busy):
         yield ReviewLog(path)
-    finally:
-        lock.release()

@@ -59,8 +59,11 @@ def premises_of(reasons: Sequence[Point], code: Code, chosen: str = "") -> tuple
 def _tested(check: CheckedEvidence, code: Code, chosen: str) -> Tested | None:
     """Where options were code, the chosen one's tree is what the repository will become."""
     made, trees = check.evidence, {tree.tree: tree for tree in check.measured}
-    tree = trees.get(chosen) or trees[BASE]
-    if not (isinstance(made, Experiment) and made.premise and tree.holds) or check.detached:
+    tree = None if chosen in dict(check.untrue_of) else trees.get(chosen) or trees.get(BASE)
+    if (
+        not (isinstance(made, Experiment) and made.premise and tree and tree.holds)
+        or check.detached
+    ):
         return None
     # A file that the repository has as it is, such as a check's own, may go on changing there.
     files = tuple(f for f in made.files if not (code.has(f.path) and code.shown(f.path) == f.text))

@@ -27,7 +27,7 @@ from pydantic_core import to_json
 from moot.brief import Brief, Frozen, Notice, Option
 from moot.errors import InputError, MootError, Stopped
 from moot.evidence.workbench import Workbench
-from moot.files import home, unwritable, write_text
+from moot.files import held, home, unwritable, write_text
 from moot.panel.experiments import Experiments
 from moot.panel.journal import FORMAT, Journal
 from moot.protocols.comparison import Earlier, EarlierRun
@@ -180,22 +180,9 @@ class Run:
         return self.folder is not None and is_running(self.folder, f"seat-{seat}")
 
 
-@contextmanager
-def _locked(folder: Path, name: str, wait: float) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / f"{name}.lock", timeout=wait, mode=0o600, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        message = f"Another process is working on run {folder.name}. Wait for it to end."
-        raise Stopped(message, code="busy") from None
-    except OSError as error:
-        raise Stopped(unwritable(error), code="disk") from error
-    try:
-        yield
-    finally:
-        lock.release()
+def _locked(folder: Path, name: str, wait: float) -> AbstractContextManager[None]:
+    message = f"Another process is working on run {folder.name}. Wait for it to end."
+    return held(folder / f"{name}.lock", wait, Stopped(message, code="busy"))
 
 
 def is_running(folder: Path, lock: str = "run") -> bool:
