@@ -100,11 +100,21 @@ def test_the_clerk_sits_only_for_prose_or_lopsided_options(pick, given, sits):
     assert all(any(o.startswith(name) for o in given["options"]) for name in result.brief.names)
 
 
-def test_an_opinion_that_no_clerk_has_read_is_not_called_blind(make_repo):
-    given = {"feature": "Redis has never let me down.", "repo": make_repo({})}
-    for clerk in (False, None):
-        result = moot.pick("Redis or Valkey?", model=Scripted(), clerk=clerk, **given)
-        assert ("not-blind" in codes(result)) == (clerk is False)
+def test_with_no_clerk_an_opinion_of_an_option_is_sealed(make_repo):
+    root = make_repo({"notes.md": "Redis runs on the gateway.\nValkey feels safer to me.\n"})
+    given = {"feature": "Logins must last. Redis has never let me down.", "repo": root}
+    result = moot.pick("Redis or Valkey?", model=(model := Scripted()), clerk=False, **given)
+    assert result.removed == ("Redis has never let me down.", "notes.md: Valkey feels safer to me.")
+    assert "let me down" not in to_seats(model) and "safer" not in to_seats(model)
+    assert "must last" in to_seats(model) and "on the gateway" in to_seats(model)
+    assert "not-blind" not in codes(result)
+
+
+def test_an_opinion_in_a_constraint_stays_and_the_seats_are_not_called_blind(make_repo):
+    given = {"constraints": ["No Redis cluster, which is a pain"], "repo": make_repo({})}
+    assert "not-blind" in codes(
+        moot.pick("Redis or Valkey?", model=Scripted(), clerk=False, **given)
+    )
 
 
 @pytest.mark.parametrize(

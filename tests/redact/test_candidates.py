@@ -66,7 +66,7 @@ def test_a_sealed_passage_beside_a_changed_line_stays_sealed(root, git):
 
 
 def test_what_the_clerk_seals_leaves_the_diff_too(make_repo, git):
-    plan = "# Plan\n\nSessions peak at noon.\nMemory has charmed the whole floor.\n"
+    plan = "# Notes\n\nSessions peak at noon.\nMemory has charmed the whole floor.\n"
     root = make_repo(FILES | {"PLAN.md": plan})
     branch(git, root, "planner", {"PLAN.md": plan + "Ship it today.\n"})
     model = Scripted({"clerk": points(span("charmed")), "*": any_seat})

@@ -1,15 +1,17 @@
 """What code could not read for certain, and so is the clerk's to read. It is fixed with the run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from moot.brief import STOCK_QUESTION, Brief, Frozen, Notice
 from moot.intake.balance import lopsided
 from moot.intake.user_input import Understood
+from moot.redact.aliases import Aliases
 from moot.redact.code_options import are_code
 from moot.redact.leanings import cues
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import passages, shadow, words
+from moot.redact.sealing import Sealer
 from moot.text import fold, one_line, shortened
 
 # More words than this are prose, whatever they say.
@@ -57,7 +59,8 @@ def clerk_task(
     brief: Brief[Any], heard: Understood, terms: Sequence[str], notes: Sequence[Text], most: int
 ) -> ClerkTask:
     """`terms` are the protocol's settings that seats read, and `notes` the repository's."""
-    names = Names(sorted(brief.names), subject=brief.question)
+    sealer = Sealer(brief.names, brief.question, Aliases())
+    names = sealer.names
     options = sorted(brief.options, key=lambda option: fold(option.name))
     question = "" if brief.question in STOCK_QUESTION.values() else brief.question
     # The task that candidates were set can lean only where it names one.
@@ -73,9 +76,9 @@ def clerk_task(
     own = [Text.of("An option's name", o.name) for o in options if " " in o.name]
     own += (Text.of(f"The description of {o.name}", o.description) for o in options)
     unread = [
-        not_blind(doubt, text.path or "the request")
+        _not_blind(text.whole[slice(*doubt)], text.path or "the request")
         for text in (*shared, *notes)
-        for doubt in doubts(text.passages, names)[:1]
+        for doubt in sealer.doubtful(text.whole)[:1]
     ]
     if heard.argues and heard.source:
         message = f"{heard.source.name} may argue for one option, and no clerk has read it."
@@ -104,13 +107,7 @@ def _points(passage: str, names: Names) -> bool:
     return bool(names.mentioned(passage) or cues.OPINION.search(low))
 
 
-def doubts(said: Iterable[str], names: Names) -> list[str]:
-    """The passages that give an opinion of an option, and no figure."""
-    naming = ((p, names.masked(p)) for p in said if not p.endswith("?") and names.mentioned(p))
-    return [p for p, low in naming if cues.OPINION.search(low) and not cues.HARD.search(low)]
-
-
-def not_blind(passage: str, where: str) -> Notice:
+def _not_blind(passage: str, where: str) -> Notice:
     return Notice(
         code="not-blind",
         message=f'Seats can read "{shortened(one_line(passage), 200)}" in {where}. '

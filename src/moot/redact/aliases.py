@@ -19,7 +19,8 @@ _ORDINARY = re.compile(
     r"|option|origin|other|patch|ref|release|remote|retry|right|safe|second|simple|slow|third"
     r"|trunk|update|upstream|work|worktree)s?"
 )
-_CALLED = r"(?:branch|worktree|checkout|candidate)"
+_CALLED = r"(?:branch|worktree)"
+_CALLING = ("branch", "worktree", "origin/", "heads/")
 _SENTENCE = re.compile(r"""(["'`])[^"'`\n]* [^"'`\n]*\1|\b[tT]est\w+|.*(?i:author|branch).*""")
 
 
@@ -62,10 +63,13 @@ class Aliases(Frozen):
 
     def hidden(self, text: str) -> str:
         """For a file, a path or a command's output."""
+        # The patterns are slow, and few texts need either.
         low = text.lower()
-        if not any(word in low for word in self._hints):
-            return text
-        return self._called.sub(rf"\g<before>{STAND_IN}", self._telling.sub(STAND_IN, text))
+        if any(_may_hold(low, word) for word in self.telling):
+            text = self._telling.sub(STAND_IN, text)
+        if any(word in low for word in _CALLING) and any(word in text for word in self.spellings):
+            text = self._called.sub(rf"\g<before>{STAND_IN}", text)
+        return text
 
     def neutral(self, text: str) -> str:
         """For the user's own words, which must still tell the candidates apart.
@@ -89,7 +93,7 @@ class Aliases(Frozen):
     def _used(self, words: set[str], path: str, text: str, is_base: bool) -> set[str]:
         """Those that a file uses as words. A candidate's messages and tests' names do not count."""
         low = f"{path}\n{text}".lower()
-        if not (words := {word for word in words if _hint(word) in low}):
+        if not (words := {word for word in words if _may_hold(low, word)}):
             return words
         shown = self.hidden(text)
         code = "" if is_document(path) else without_comments(path, shown)
@@ -111,10 +115,6 @@ class Aliases(Frozen):
         """Finds, in lower case, what may be a name that `hidden` leaves in."""
         words = (re.split(r"[\W_]+", word.lower()) for word in self.spellings if len(word) > 3)
         return re.compile(rf"\b(?:{'|'.join('[-_ ]?'.join(parts) for parts in words) or '(?!)'})\b")
-
-    @cached_property
-    def _hints(self) -> set[str]:
-        return set(map(_hint, self.spellings))
 
     @cached_property
     def _telling(self) -> re.Pattern[str]:
@@ -146,8 +146,8 @@ def _is_path(spelling: str) -> bool:
     return "/" in spelling or spelling.endswith((".patch", ".diff"))
 
 
-def _hint(spelling: str) -> str:
-    return max(re.split(r"[\W_]+", spelling.lower()), key=len)
+def _may_hold(low: str, spelling: str) -> bool:
+    return all(part in low for part in re.split(r"[\W_]+", spelling.lower()))
 
 
 def _either(words: Iterable[str]) -> str:

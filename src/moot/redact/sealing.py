@@ -48,7 +48,7 @@ class Sealer:
         if is_convention(path):
             return self._held(path, FENCE.sub(lambda code: "\n" * len(code[0]), text))
         favouring = ((cut.start, cut.end) for cut in self._favouring(path, text))
-        return _joined([*favouring, *self._of_candidates(path, text)])
+        return joined([*favouring, *self._of_candidates(path, text)])
 
     def in_change(self, path: str, text: str, old: str) -> list[Span]:
         """Also what a candidate's new lines say for it, against a rival, or of who wrote it.
@@ -66,7 +66,7 @@ class Sealer:
             return STAND_IN in low or any(cue.search(low) for cue in patterns)
 
         prefers = [span for span in self.spans(path, text) if text[slice(*span)] not in old]
-        return _joined(
+        return joined(
             [*prefers, *_by_line(view, () if is_notebook(path) else _sentences(view, sells))]
         )
 
@@ -90,6 +90,17 @@ class Sealer:
         found = self.names.mentioned(subject) and Finder(self.names, argues=True).cuts(subject)
         leans = bool(found) and not (done and not cues.OPINION.search(low))
         return leans or bool(self._of_candidates("notes", subject))
+
+    def doubtful(self, text: str) -> list[Span]:
+        """The sentences that give an opinion of an option, and no figure. A clerk does better."""
+
+        def is_opinion(said: str) -> bool:
+            low = self.names.masked(said)
+            is_statement = not said.endswith("?") and not cues.HARD.search(low)
+            return bool(is_statement and self.names.mentioned(said) and cues.OPINION.search(low))
+
+        spans = ((end - len(unbulleted(text[at:end])[1]), end) for at, end in sentence_spans(text))
+        return [span for span in spans if is_opinion(text[slice(*span)])]
 
     def about(self, path: str, text: str) -> Iterator[tuple[int, str]]:
         """Each run of paragraphs that name an option or stand beside one, and its start."""
@@ -142,8 +153,8 @@ class Sealer:
                 return True
             if not cues.LIKING.search(low):
                 return False
-            is_named = self._aliases.plain.search(low)
-            return bool(is_named or (is_informal and cues.CHOOSING.search(low)))
+            signs = (is_informal, self._aliases.plain.search(low), cues.CHOOSING.search(low))
+            return sum(map(bool, signs)) > 1
 
         pieces = markdown_cells(prose) if is_notebook(path) else [(0, prose)]
         return [
@@ -155,16 +166,18 @@ class Sealer:
     def _held(self, path: str, prose: str) -> list[Span]:
         spans = self._of_candidates(path, prose)
         for paragraph in _PARAGRAPH.finditer(prose):
-            low, at = shadow(paragraph[0]), paragraph.start()
-            if (
-                self.names.may_be_in(low)
-                and cues.HELD.search(low)
-                and self.names.pattern.search(low)
-            ):
-                cuts = Finder(self.names, argues=True).cuts(paragraph[0])
-                held = any(_is_held(low, cut) for cut in cuts)
-                spans += ((at + c.start, at + c.end) for c in cuts if held and not _is_rule(low, c))
-        return _joined(spans)
+            text, low, at = paragraph[0], shadow(paragraph[0]), paragraph.start()
+            if self.names.may_be_in(low) and cues.HELD.search(low) and self._is_about(path, text):
+                cuts = Finder(self.names, argues=True).cuts(text)
+                spans += ((at + cut.start, at + cut.end) for cut in cuts if _is_held(low, cut))
+        return joined(spans)
+
+    def _is_about(self, path: str, text: str) -> bool:
+        """Comments are full of single words of names, such as "cache" or "table"."""
+        found = self.names.found(text)
+        if is_convention(path) or cues.PERSONAL.search(shadow(text)):
+            return bool(found)
+        return any(text[m.start].isupper() or m.end - m.start >= len(m.name) > 0 for m in found)
 
 
 def listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
@@ -172,22 +185,19 @@ def listed(path: str, text: str, spans: Iterable[Span]) -> list[str]:
     return [f"{path}: {one_line(text[start:end]).strip(' ,;')}" for start, end in spans]
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
+def joined(spans: Iterable[Span]) -> list[Span]:
     """In order, and with those that overlap as one."""
-    joined: list[Span] = []
+    apart: list[Span] = []
     for start, end in sorted(spans):
-        if joined and start < joined[-1][1]:
-            start, end = joined[-1][0], max(end, joined.pop()[1])
-        joined.append((start, end))
-    return joined
+        if apart and start < apart[-1][1]:
+            start, end = apart[-1][0], max(end, apart.pop()[1])
+        apart.append((start, end))
+    return apart
 
 
 def _is_held(low: str, cut: Cut) -> bool:
-    return bool(cues.HELD.search(low[cut.start : cut.end])) and not _is_rule(low, cut)
-
-
-def _is_rule(low: str, cut: Cut) -> bool:
-    return bool(cues.RULE.match(low[cut.start : cut.end].lstrip(" \n*_")))
+    said = low[cut.start : cut.end].lstrip(" \n*_")
+    return bool(cues.HELD.search(said)) and not cues.RULE.match(said)
 
 
 def _sentences(prose: str, leans: Callable[[str], bool]) -> Iterator[Span]:

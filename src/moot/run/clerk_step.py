@@ -84,7 +84,7 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
             spans[path].append((start, end))
         found = plans.Plans(run.snapshot.without(spans))
         if work_of(run).finds:
-            found = plans.sealed_plans(found.snapshot, brief, run.header.records)
+            found = plans.sealed_plans(found.snapshot, brief, run.header.records, room=0)
         layers = found.snapshot.state.sealed[(since := len(run.snapshot.state.sealed)) :]
 
         def again(excerpt: Excerpt) -> Excerpt:
@@ -100,7 +100,6 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
             layers=layers,
             lines={p: found.snapshot.sealed_lines(p, since) for layer in layers for p in layer},
             removed=(*plans.withheld(run.snapshot, spans), *found.removed, *commits),
-            notices=tuple(found.notices),
         )
 
     return run.journal.model(_RESEALED, Resealed, make)

@@ -1,7 +1,7 @@
 """From a request to the brief that seats may see, and what is sealed away from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,19 @@ from moot.errors import InputError
 from moot.intake.balance import base_order
 from moot.intake.item import sealed_item
 from moot.intake.options import unlabelled
-from moot.intake.seal import Seal
+from moot.intake.seal import Seal, without
 from moot.intake.understand import understand, with_brief
 from moot.intake.user_input import Draft, Understood, UserInput
 from moot.protocols.procedure import Procedure
 from moot.redact.aliases import Aliases
+from moot.redact.leanings.finder import Cut
 from moot.redact.leanings.names import Names
+from moot.redact.sealing import Sealer
 from moot.redact.secrets import mask
 from moot.run.repo_root import pinned
 from moot.run.store import Sealed
 from moot.settings import Settings, rubric, validated
-from moot.text import did_you_mean, listing
+from moot.text import did_you_mean, listing, one_line
 
 _WORDS = ("question", "feature", "constraints", "options", "outcome", "title", "written")
 _PATHS = ("plan", "plans", "design_page")
@@ -76,6 +78,19 @@ def drafted(
         leaning=heard.leaning, removed=(*heard.removed, *seal.removed), typed=heard.typed
     )
     return _with_sealed_terms(known, Drafted(heard, brief, sealed), options)
+
+
+def without_doubts(made: Drafted) -> Drafted:
+    """With no clerk to tell a leaning from a fact, an opinion of an option is taken for one."""
+    brief, removed = made.brief, list(made.sealed.removed)
+    sealer, left = Sealer(brief.names, brief.question, Aliases()), {}
+    for key, text in (("question", brief.question), ("feature", brief.feature)):
+        spans = sealer.doubtful(text)
+        if spans and ((rest := without(text, (Cut(*span) for span in spans))) or key == "feature"):
+            left[key] = rest
+            removed += (one_line(text[start:end]) for start, end in spans)
+    sealed = made.sealed.model_copy(update={"removed": tuple(removed)})
+    return replace(made, brief=brief.model_copy(update=left), sealed=sealed)
 
 
 def as_frozen(brief: Brief[Any], request: UserInput) -> Drafted:

@@ -10,14 +10,14 @@ from typing import Any
 from moot.brief import Brief, Notice
 from moot.dossier.types import Dossier
 from moot.errors import InputError
-from moot.intake.clerk_task import Text, doubts, not_blind
+from moot.intake.clerk_task import Text
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
 from moot.redact.diffs import Redacted
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.exhibits import free_name
 from moot.redact.files import UNTRACKED, read
-from moot.redact.sealing import Sealer, listed
+from moot.redact.sealing import Sealer, joined, listed
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.redact.untracked import is_code_or_record
@@ -31,22 +31,20 @@ MOST_UNTRACKED_READ, MOST_NOTES = 100, 6
 
 @dataclass
 class Plans:
-    """`notes` are those in which a clerk may find more, and `notices` the leaks that stay."""
+    """`notes` are those in which a clerk may find more."""
 
     snapshot: Snapshot
     removed: list[str] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
 
 
 def sealer_of(brief: Brief[Any], snapshot: Snapshot) -> Sealer:
     return Sealer(brief.names, brief.question, snapshot.state.aliases)
 
 
-def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> Plans:
-    """The records that are settled stay whole."""
+def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None, room: int) -> Plans:
+    """The records that are settled stay whole. A clerk has `room` for so many characters."""
     sealer = sealer_of(brief, snapshot)
-    names = sealer.names
     every = snapshot.unmasked(snapshot.paths() if brief.names else ())
     texts = {path: snapshot.text(path) or "" for path, text in every if sealer.reads(path, text)}
     known = precedents(snapshot, brief, records)[0] if texts else ()
@@ -58,23 +56,25 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None) -> 
         and ((found := sealer.spans(path, text)) or is_note(path, text))
     }
     left = snapshot.without(spans)
-    # The clerk reads every note that names an option, since no list of words knows a leaning.
-    # If they do not all fit, those that have leaned once, or sound as if they do, go first.
-    notes = [
-        Text.of(f"From the repository's {path}", stretch, path=path, start=start)
+    notes = {
+        path: list(sealer.about(path, left.text(path) or ""))
         for path in spans
         if is_document(path) and not is_convention(path)
-        for start, stretch in sealer.about(path, left.text(path) or "")
-    ]
-    notes.sort(key=lambda note: (not spans[note.path], not doubts(note.passages, names)))
-    room, plans = MOST_FOR_CLERK, Plans(left, withheld(snapshot, spans))
-    for note in notes:
-        if len(note.whole) <= room:
-            room -= len(note.whole)
-            plans.notes.append(note)
-        elif len(plans.notices) < 3:
-            plans.notices += [not_blind(p, note.path) for p in doubts(note.passages, names)[:1]]
-    return plans
+    }
+    # The clerk reads every note that names an option, since no list of words knows a leaning.
+    # Those that have leaned once go first. In those that do not fit, an opinion is taken for one.
+    for_clerk: list[Text] = []
+    doubts = {}
+    for path in sorted(notes, key=lambda path: not spans[path]):
+        if (size := sum(len(text) for _, text in notes[path])) <= room:
+            room, label = room - size, f"From the repository's {path}"
+            for_clerk += (Text.of(label, text, path=path, start=at) for at, text in notes[path])
+        else:
+            doubts[path] = [
+                (at + a, at + b) for at, text in notes[path] for a, b in sealer.doubtful(text)
+            ]
+    removed = [*withheld(snapshot, spans), *withheld(left, doubts)]
+    return Plans(left.without(doubts), removed, for_clerk)
 
 
 def sealed_exhibits(
@@ -87,6 +87,7 @@ def sealed_exhibits(
     for exhibit in exhibits:
         path, text = free_name(hidden(exhibit.path), kept), hidden(exhibit.text)
         spans = sealer.spans(path, text) or ([] if is_document(path) else sealer.in_output(text))
+        spans = joined([*spans, *(sealer.doubtful(text) if is_note(path, text) else ())])
         kept[path] = Exhibit(path=path, text=blanked(text, spans, path))
         removed += listed(path, text, spans)
     return tuple(kept.values()), removed

@@ -27,8 +27,15 @@ from moot.run import models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.compare_step import commands_of
 from moot.run.dossier_step import gather
-from moot.run.neutral_brief import as_frozen, drafted
-from moot.run.plans import held_notes, notice_of, sealed_exhibits, sealed_plans, sealer_of
+from moot.run.neutral_brief import as_frozen, drafted, without_doubts
+from moot.run.plans import (
+    MOST_FOR_CLERK,
+    held_notes,
+    notice_of,
+    sealed_exhibits,
+    sealed_plans,
+    sealer_of,
+)
 from moot.run.progress import Progress
 from moot.run.rivals import Rivals, listed
 from moot.run.store import Header, Run, new_id, now
@@ -110,6 +117,9 @@ def prepare(
         if frozen and is_same
         else drafted(known, request, settings, root, seed, aliases)
     )
+    traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
+    has_clerk = models.has_clerk(traits[0], setup.get("clerk"))
+    made = made if has_clerk or is_same else without_doubts(made)
     heard, draft = made.heard, made.brief
     if frozen:
         draft = draft.model_copy(update={"criteria": frozen.criteria, "files": frozen.files})
@@ -131,18 +141,16 @@ def prepare(
     draft = draft.model_copy(update={"files": rivals.in_base(draft.files, snapshot)})
     exhibits, unshown = sealed_exhibits(exhibits, draft, snapshot)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
-    plans = sealed_plans(snapshot, draft, settings.records)
+    plans = sealed_plans(snapshot, draft, settings.records, MOST_FOR_CLERK * has_clerk)
     redacted = rivals.options(plans.snapshot, sealer_of(draft, snapshot))
     code, notes = [one.option for one in redacted], held_notes(snapshot, draft, redacted)
     checks = commands_of(setup.get("checks", ()), root, confined=settings.sandbox != "none")
     execution = Execution(
         experiments=settings.experiments, sandbox=settings.sandbox, checks=checks, **running(setup)
     )
-    traits = [models.adjusted(backend.expected(), settings) for backend in backends.values()]
     said = (
         *_advice(known, heard, root),
         *snapshot.notices(heard.exclude),
-        *plans.notices,
         *rivals.notices(redacted),
         *notice_of(notes),
         *execution.notices(may_run=traits[0].tools),
