@@ -97,3 +97,11 @@ def test_an_examiners_patch_never_writes_a_mask(root, monkeypatch):
     with pytest.raises(moot.InputError, match="hidden from its examiner"):
         moot.apply(run, choose="mend")
     assert (root / "price.py").read_text() == PRICE
+
+
+def test_the_last_run_of_another_repository_is_not_applied(root, make_repo, monkeypatch):
+    run = pick()
+    monkeypatch.chdir(make_repo({}, "other"))
+    done = command("apply", "last", "--choose", "right")
+    assert (done.code, run in done.err) == (2, True)
+    assert (root / "price.py").read_text() == PRICE

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moot.cli.common import Json, RunName, Yes, confirm, interactive, print_json, say, tell, text
+from moot.cli.common import Json, Yes, confirm, interactive, print_json, say, tell, text
 
 if TYPE_CHECKING:
     from moot.decisions.apply import Applied
@@ -14,7 +14,9 @@ MOST_LISTED = 30
 
 
 def apply(
-    run: RunName,
+    run: Annotated[
+        str, typer.Argument(metavar="RUN", help="A run's ID, or `last` for this repository's.")
+    ],
     choose: Annotated[
         str | None, text("--choose", "OPTION", "A candidate. Default: the winner.")
     ] = None,

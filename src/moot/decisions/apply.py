@@ -13,7 +13,7 @@ from moot.repo.patches import Patch
 from moot.repo.types import Candidates, Change, Tree
 from moot.result import AnyResult
 from moot.run import archive
-from moot.run.store import Run, find
+from moot.run.store import Run, elsewhere, find
 from moot.text import did_you_mean, listing, slug
 
 _MARKS = (MASK, f":{MASK[1:-1]}@", WITHHELD, PICTURE, STAND_IN)
@@ -34,6 +34,11 @@ def apply(
 ) -> Applied:
     """Put the winner's change, or that of `choose`, into the working tree or on a new branch."""
     found = find(run)
+    if run == "last" and (other := elsewhere(found)):
+        raise InputError(
+            f"No run is about this folder. To apply the last, which is about {other}, "
+            f"give its ID: {found.header.id}"
+        )
     result = archive.finished(found, "apply")
     if not (found.candidates and found.candidates.options):
         raise InputError(
