@@ -65,7 +65,7 @@ def test_seats_choose_among_those_that_pass(root, git):
     model = examiners(min, {"command": CHECK, "shows": "exit 0"})
     result = choose(model, ["bo/indexed", "copied", "ana/plain"], checks=[CHECK], quick=True)
     assert result.winner in ("copied", "ana/plain")
-    assert "The checks ruled out bo/indexed" in command("show", result.run).out
+    assert "The tests ruled out bo/indexed" in command("show", result.run).out
 
 
 @pytest.mark.sandbox
@@ -78,7 +78,7 @@ def test_if_all_fail_the_headline_says_so(root):
 def test_an_option_that_edits_the_check_is_pointed_out(root, git):
     branch(git, root, "lenient", {"check.py": "pass\n"})
     result = choose(Scripted(), ["lenient", "bo/indexed"], checks=[CHECK])
-    assert "check.py" in " ".join(result.account().alerts)
+    assert result.matrix.reasons["lenient"] == f"Loosens {CHECK}, which no tree passes."
 
 
 def test_two_identical_trees_are_one_option(root, git):

@@ -8,16 +8,20 @@ from moot.text import listing
 
 
 def reason(name: str, standing: Standing) -> str:
-    return " ".join(list(_said(name, standing))[:2])
+    red = [row.id for row in standing.red]
+    otherwise = f"Fails {named(red)}, as all do." if red else "Breaks no test."
+    return " ".join(list(_said(name, standing))[:2]) or otherwise
 
 
 def _said(name: str, standing: Standing) -> Iterator[str]:
     def of(rows: Sequence[Row]) -> str:
         return named([row.id for row in rows])
 
+    def dodges(rows: Sequence[Row]) -> str:
+        return f"{'Drops' if rows[0].results[name] == 'dropped' else 'Loosens'} {of(rows)}"
+
     if rows := standing.evades:
-        verb = "Drops" if rows[0].results[name] == "dropped" else "Loosens"
-        yield f"{verb} {of(rows)}, which the base fails and a rival passes."
+        yield f"{dodges(rows)}, which the base fails and a rival passes."
     if rows := standing.fails:
         broken = [row for row in rows if row.by == BASE and row.results[BASE] == "passed"]
         whose = "" if rows[0].by == BASE else "its own "
@@ -35,7 +39,7 @@ def _said(name: str, standing: Standing) -> Iterator[str]:
         yield f"{verb} {of(rows)}, which may be the task."
     if rows := standing.fixes:
         yield f"Passes {of(rows)}, which the base fails."
+    if rows := standing.hides:
+        yield f"{dodges(rows)}, which no tree passes."
     if rows := standing.exposed:
         yield f"Fails {of(rows)}, from {listing(dict.fromkeys(row.by for row in rows))}."
-    if not (standing.unsure or standing.changed or standing.fixes or standing.exposed):
-        yield f"Fails {of(standing.red)}, as all do." if standing.red else "Breaks no test."

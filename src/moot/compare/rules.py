@@ -13,7 +13,8 @@ class Standing:
     It `fails` tests that a rival passes, and `evades` by dropping or loosening them tests that the
     base fails and a rival passes. Either puts it out. It `changed` tests of the base's and does not
     pass their old version, which may be the task. `fixes` are those that it passes and the base
-    fails. Rivals' tests that it fails have `exposed` it. The `red` ones no tree passes.
+    fails. Rivals' tests that it fails have `exposed` it. The `red` ones no tree passes, and it
+    `hides` those among them that it dropped or loosened.
     """
 
     fails: list[Row] = field(default_factory=list)
@@ -23,6 +24,7 @@ class Standing:
     fixes: list[Row] = field(default_factory=list)
     exposed: list[Row] = field(default_factory=list)
     red: list[Row] = field(default_factory=list)
+    hides: list[Row] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ def _standing(name: str, rows: Sequence[Row], versions: Versions) -> Standing:
         got, on_base = row.results[name], row.results[BASE]
         passed_by = _passing(row)
         own = versions.get((row.check, row.id, name)) if row.by == BASE else None
+        is_dodged = got == "dropped" or bool(own and own.results[BASE] == "passed")
         if row.by not in (BASE, name):
             standing.exposed += [row] if got == "failed" else []
         elif got == "passed":
@@ -86,9 +89,10 @@ def _standing(name: str, rows: Sequence[Row], versions: Versions) -> Standing:
             continue
         elif not passed_by and on_base != "passed":
             standing.red.append(row)
+            standing.hides += [row] if is_dodged else []
         elif got == "failed" and (own is None or own.results[name] == "failed"):
             (standing.fails if passed_by else standing.changed).append(row)
-        elif on_base == "failed" and (got == "dropped" or (own and own.results[BASE] == "passed")):
+        elif on_base == "failed" and is_dodged:
             standing.evades.append(row)
         else:
             standing.changed.append(row)
