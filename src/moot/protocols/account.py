@@ -51,7 +51,7 @@ class Audience:
     def why(self, winner: str) -> str:
         """The title of the reasons."""
         missed = self.either("What your leaning missed", "What the asker’s leaning missed")
-        return "Why" if self.leaning in (None, winner) else missed
+        return "Why" if self.leaning in (None, winner) or self.has_candidates else missed
 
     def leaned(self, winner: str | None, say: Say = str, named: Callable[[str], str] = str) -> str:
         """A sentence to append to a headline, or nothing."""

@@ -104,6 +104,8 @@ def sections(
 
 
 def earlier_tries(tries: Sequence[EarlierRun], question: str) -> list[Section]:
+    # Running the tests again is no second throw of the dice.
+    tries = [one for one in tries if one.protocol != "compare"]
     made = [
         Point(text=str(one), notes=() if one.question == question else (one.question,))
         for one in tries[-3:]

@@ -29,10 +29,13 @@ def with_basis(
     if basis == "close":
         lead = "Close call: {} is slightly ahead." if winner else "Close call. {}"
     else:
-        lead = "Unmeasured: {} leads on an estimate."
-        lead = lead if turns_on else "Unmeasured: {} leads on no checked evidence."
+        lead = "Unmeasured: {} leads on no checked evidence."
+        if turns_on:
+            lead = "Unmeasured: {} leads on an estimate."
+        elif audience.has_candidates:
+            lead = "Unmeasured: {} leads, but no result sets it apart."
         lead, tips = lead if winner else "Unmeasured. {}", ""
-        go_on = say("To have it measured: {}").format(f"moot reopen {run} --experiments")
+        go_on = say("To have it measured: {}").format(f"`moot reopen {run} --experiments`")
         test = Point(text=turns_on or say(_NO_TEST), notes=(go_on,))
         first = points(say("What would settle it"), [test], leads=True)
     leaned = audience.knowing(account.grounds).leaned(winner, say) if winner else ""

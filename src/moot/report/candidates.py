@@ -94,8 +94,13 @@ class Field:
 
     @cached_property
     def _columns(self) -> dict[str, tuple[str, ...]]:
-        ranks = {name: at for at, name in enumerate([self.winner, *self.lost, *self.matrix.out])}
-        groups = sorted(self.matrix.groups, key=lambda group: min(ranks.get(n, 1) for n in group))
+        ranked = [self.winner, *self.lost]
+
+        def rank(name: str) -> tuple[bool, int]:
+            return name in self.matrix.out, ranked.index(name) if name in ranked else len(ranked)
+
+        groups = [tuple(sorted(group, key=rank)) for group in self.matrix.groups]
+        groups.sort(key=lambda group: rank(group[0]))
         return grid.columns(self.matrix.model_copy(update={"groups": groups}))
 
     @cached_property
@@ -115,7 +120,7 @@ class Field:
     def _entrants(self, names: Sequence[str]) -> tuple[Entrant, ...]:
         alike: dict[tuple[str, Tone, str], dict[str, str]] = {}
         sizes = {patch.name: _size(patch) for patch in self.patches}
-        for name in sorted(names, key=lambda name: name != self.winner):
+        for name in names:
             # The verdict has said why the winner won.
             reason = "" if name == self.winner else self.matrix.reasons.get(name, "")
             text = self.lost.get(name) or reason

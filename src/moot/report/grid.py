@@ -71,13 +71,18 @@ def _rank(by: str, statuses: tuple[Status | None, ...]) -> tuple[bool, ...]:
 
 def telling(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     """The tests that differ or fail, and the rest. Versions of one that fare alike count once."""
-    once: dict[tuple[object, ...], Row] = {}
-    for row in sorted(rows, key=lambda row: row.by != BASE):
-        once.setdefault((row.check, row.id, *(SIGNS[s][1] for s in row.results.values())), row)
+    first: dict[tuple[int, str], Row] = {}
     found: tuple[list[Row], list[Row]] = [], []
-    for row in once.values():
-        found[set(row.results.values()) in ({"passed"}, {"skipped"})].append(row)
+    for row in sorted(rows, key=lambda row: row.by != BASE):
+        known = first.setdefault((row.check, row.id), row)
+        if known is row or _adds_to(known, row):
+            found[set(row.results.values()) in ({"passed"}, {"skipped"})].append(row)
     return found
+
+
+def _adds_to(known: Row, version: Row) -> bool:
+    told = ((SIGNS[s][1], SIGNS[known.results.get(tree)][1]) for tree, s in version.results.items())
+    return any(tone not in ("plain", before) for tone, before in told)
 
 
 def _cell(row: Row, trees: Sequence[str], room: int) -> Cell:

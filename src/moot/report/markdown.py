@@ -51,9 +51,10 @@ def comment(result: AnyResult) -> str:
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
     if is_planned:
         summary, given = given, []
-    head, foot, say = _head(result, account), _foot(result), facts.speaker(result)
-    room = _Room(MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode()))
-    shown = room.take(map(_section, summary))
+    room = _Room(MOST_BYTES // 2)
+    head, foot, say = _head(result, account, room), _foot(result), facts.speaker(result)
+    room.left = MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode())
+    shown = room.take(_section(section) for section in summary if not section.leads)
     changes = [_folded(title, room.take(map(_diff, each))) for title, each in diffs]
     quoted = room.take(_quotes(summary))
     setting = room.take(map(_section, [*given, *facts.seats_section(result)]))
@@ -61,7 +62,6 @@ def comment(result: AnyResult) -> str:
     return document(
         head,
         *shown,
-        *(f"{purpose}: {code_span(command)}" for purpose, command in facts.next_steps(result)),
         *changes,
         _folded(say("The quoted code"), quoted),
         _folded(say("The full record"), record),
@@ -125,13 +125,15 @@ def _planned(result: AnyResult) -> Account:
     )
 
 
-def _head(result: AnyResult, account: Account) -> str:
+def _head(result: AnyResult, account: Account, room: _Room) -> str:
     return blocks(
         f"## {inert(account.headline, 400)}",
         inert(account.rider),
         _callout("WARNING", account.alerts),
         f"**{facts.speaker(result)('Question')}:** {inert(facts.question(result))}",
         inert(account.reached_by),
+        *room.take(_section(section) for section in account.sections if section.leads),
+        *(f"{purpose}: {code_span(command)}" for purpose, command in facts.next_steps(result)),
         _callout("NOTE", facts.caveats(result)),
     )
 
@@ -224,7 +226,9 @@ def _standings(block: Standings) -> str:
         for e in entrants
     )
     first = int(not block.lettered)
-    return _out.table(("", "Candidate", "", "Why")[first:], (row[first:] for row in rows))
+    return _out.table(
+        ("Column", "Candidate", "Result", "Why")[first:], (row[first:] for row in rows)
+    )
 
 
 def _grid(block: Grid) -> str:
@@ -232,7 +236,8 @@ def _grid(block: Grid) -> str:
     for row in block.rows:
         test = f"`{shortened(row.test.removeprefix(file), 120)}` {grid.whose(row)}"
         test += f" and {len(row.alike):,} more like it" if row.alike else ""
-        why = next((f"`{shortened(text, 120)}`" for text in grid.failures(row, heads)), "")
+        failures = list(grid.failures(row, heads).items())[:3]
+        why = " ".join(f"{', '.join(at)}: `{shortened(text, 100)}`" for text, at in failures)
         rows.append((test, *(grid.SIGNS[cell.status][0] for cell in row.cells), why))
     more = f" And {plural(len(block.more), 'more test')}." if block.more else ""
     table = _out.table((file or "Test", *heads, "Message"), rows)

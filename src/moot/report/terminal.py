@@ -90,7 +90,9 @@ def _verdict(result: AnyResult, account: Account, layout: Layout, *, full: bool)
     yield from whole.wrapped(" · ".join(facts.provenance(result)), "dim")
     for purpose, command in facts.next_steps(result):
         yield [(f"{purpose}: ", ""), (one_line(command), "bold")]
-    yield from whole.wrapped(_the_rest(result, full), "dim")
+    rest = _the_rest(result, full)
+    for line in [rest] if len(rest) <= layout.width else rest.split(" · "):
+        yield from whole.wrapped(line, "dim")
 
 
 def _section(section: Section, layout: Layout, *, spaced: bool = True) -> Iterator[Line]:

@@ -50,10 +50,9 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
         if winner and not _backs(review, selection, winner)
     ]
     if winner:
-        headline, why = f"Merge {winner}.", list(_why(selection, winner))
-        lead = points(audience.why(winner), why) + points(
-            FIX_FIRST, _faults(assessed[winner], selection), leads=True
-        )
+        headline = f"Merge {winner}."
+        faults = _faults(assessed[winner], selection) or [Point(text="No flaw was found in it.")]
+        lead = points("Why", [*_why(selection, winner)]) + points(FIX_FIRST, faults, leads=True)
     else:
         between = f" between {listing(selection.finalists)}" if selection.finalists[1:] else ""
         headline = f"No winner{between}. {audience.you_decide}."
