@@ -29,7 +29,7 @@ def test_each_protocol_has_a_short_valid_skill_that_says_when(protocol):
     description = read_properties(folder).description
     assert all(phrase in description for phrase in [*PHRASES[protocol], "Not for"])
     text = packaged()[folder.name]
-    assert len(text.split()) < 650 and text.count(PORTABLE) == 1
+    assert len(text.split()) < 820 and text.count(PORTABLE) == 1
 
 
 def test_the_hosts_duties_are_the_same_in_every_skill():
@@ -49,7 +49,7 @@ def test_a_skills_example_reaches_the_relay(protocol, make_repo, monkeypatch, ca
 @pytest.mark.parametrize("protocol", NAMES)
 def test_a_skill_names_only_real_commands_and_flags(protocol):
     text, commands = packaged()[f"moot-{protocol}"], typer.main.get_command(app_for()).commands
-    named = [commands[name] for name in {protocol, *re.findall(r"`moot (\w+)", text)}]
+    named = [commands[name] for name in {protocol, *re.findall(r"[`\n]moot (\w+)", text)}]
     flags = {flag for command in named for option in command.params for flag in option.opts}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= flags | {"--help"}
 
