@@ -45,7 +45,7 @@ class Checkout:
     def of(cls, root: Path, *, tracked_only: bool = False) -> "Checkout":
         others = ("--others", "--exclude-standard", *(f"--exclude={glob}" for glob in JUNK))
         out = git.run(root, "ls-files", "-zts", *(() if tracked_only else others))
-        paths, stored, untracked = set(), {}, set()
+        paths, untracked, stored = set[str](), set[str](), {}
         for row in filter(None, os.fsdecode(out or b"").split("\0")):
             facts, path = ("", row[2:]) if row[0] == "?" else row.split("\t", 1)
             (paths if facts else untracked).add(path)
