@@ -96,8 +96,10 @@ class Field:
     def _columns(self) -> dict[str, tuple[str, ...]]:
         ranked = [self.winner, *self.lost]
 
-        def rank(name: str) -> tuple[bool, int]:
-            return name in self.matrix.out, ranked.index(name) if name in ranked else len(ranked)
+        def rank(name: str) -> tuple[str, int]:
+            """Those that are out come last, by name."""
+            place = ranked.index(name) if name in ranked else len(ranked)
+            return name if name in self.matrix.out else "", place
 
         groups = [tuple(sorted(group, key=rank)) for group in self.matrix.groups]
         groups.sort(key=lambda group: rank(group[0]))
