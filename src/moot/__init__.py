@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from moot.brief import Option
     from moot.decisions.accept import accept
     from moot.decisions.apply import apply
+    from moot.decisions.library import reopen, reopen_async, review, review_async
     from moot.library import (
         arbitrate,
         arbitrate_async,
@@ -24,12 +25,8 @@ if TYPE_CHECKING:
         debate_async,
         pick,
         pick_async,
-        reopen,
-        reopen_async,
         resume,
         resume_async,
-        review,
-        review_async,
         show,
         show_async,
         verify,
@@ -86,6 +83,7 @@ _HOMES = {
     "export": "run.archive",
     "records_for": "records.by_path",
     "runs": "run.listing",
+    **dict.fromkeys(("reopen", "reopen_async", "review", "review_async"), "decisions.library"),
 }
 
 

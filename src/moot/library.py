@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, Unpack
 
-from moot.decisions.reopen import reopen as _reopen
-from moot.decisions.review import review as _review
 from moot.result import Result
 from moot.run import archive, comparing, runner
 from moot.run.arguments import Arguments, blocking, decide
@@ -93,7 +91,6 @@ async def arbitrate_async(
 
 compare_async = comparing.compare
 resume_async, show_async, verify_async = runner.resume, archive.show, archive.verify
-reopen_async, review_async = _reopen, _review
 
 pick = blocking(pick_async)
 debate = blocking(debate_async)
@@ -104,5 +101,3 @@ compare = blocking(compare_async)
 resume = blocking(resume_async)
 show = blocking(show_async)
 verify = blocking(verify_async)
-reopen = blocking(reopen_async)
-review = blocking(review_async)

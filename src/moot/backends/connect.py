@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from moot.backends.chat import Chat
 from moot.backends.endpoint import Endpoint, checked_url
 from moot.backends.types import Backend, Say
 from moot.errors import InputError
@@ -36,6 +35,8 @@ def connect(
     say: Say,
     progress: bool = False,
 ) -> Backend:
+    from moot.backends.chat import Chat
+
     spec = spec.strip()
     prefix, colon, name = spec.partition(":")
     prefix, name = prefix.lower(), name.strip()

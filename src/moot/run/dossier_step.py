@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from moot.brief import Brief, Frozen, Notice
-from moot.dossier.build import build_dossier
 from moot.dossier.types import Dossier
 from moot.errors import InputError
 from moot.panel.experiments import Experiments
 from moot.protocols.registry import procedure
-from moot.records.precedents import precedents
-from moot.run.plans import without_leaning_commits
 from moot.run.store import Run
 
 _NOTHING_FOUND = Notice(
@@ -42,10 +39,17 @@ def gather(run: Run, sizes: Sequence[int]) -> Gathered:
 
 
 def _build(run: Run, sizes: Sequence[int]) -> Gathered:
+    from moot.dossier.build import build_dossier
+    from moot.records.precedents import precedents
+    from moot.run.plans import without_leaning_commits
+
     header, draft = run.header, draft_of(run)
     records, notices = precedents(run.snapshot, draft, header.records)
     reading = procedure(header.protocol).reading(draft, run.snapshot, records)
-    code = {o.name: o.diffs for o in Experiments(run.journal).options}
+    code = {
+        option.name: {c.old_path or c.path: option.diffs.get(c.path, "") for c in option.changes}
+        for option in Experiments(run.journal).options
+    }
     worded = tuple(option for option in draft.options if option.name not in code)
     asked = draft.model_copy(update={"files": (*draft.files, *reading), "options": worded})
     size, *larger = sizes

@@ -27,8 +27,6 @@ from moot.redact.snapshot import Snapshot
 from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of
 from moot.run.dossier_step import Gathered, draft_of
-from moot.run.patches import patches
-from moot.run.rivals import as_typed, typed_matrix
 from moot.run.store import Run
 
 
@@ -179,6 +177,8 @@ class Replay:
         raise AssertionError("unreachable")
 
     def result(self, status: Status, error: Notice | None = None) -> AnyResult:
+        from moot.run.rivals import typed_matrix
+
         run, header, opening = self.run, self.run.header, self.opening
         finished, dossier = status == "finished", opening.gathered.dossier
         values: dict[str, Any] = {}
@@ -248,6 +248,9 @@ class Replay:
     def _as_typed(self, result: AnyResult) -> AnyResult:
         if not (typed := self.run.sealed.rivals):
             return result
+        from moot.run.patches import patches
+        from moot.run.rivals import as_typed
+
         if result.status == "finished":
             best = result.matrix.groups[0] if result.matrix and result.matrix.groups else ()
             made = patches(self.experiments.options, [result.winner, *best])

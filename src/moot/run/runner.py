@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from moot.backends.relay import Waiting
 from moot.backends.types import Backend, Fault, Traits
@@ -27,23 +27,27 @@ from moot.run import archive, audition_card, integrity, models, tries, upgrade
 from moot.run.clerk_step import has_work, work_of
 from moot.run.compare_step import run_checks
 from moot.run.dossier_step import draft_of, gather
-from moot.run.prepare import Setup, given_backends, prepare
 from moot.run.progress import Progress
 from moot.run.replay import Opening, Replay
 from moot.run.store import Run, create, find, stored_result
 from moot.settings import Models, validated
 from moot.text import listing, plural
 
+if TYPE_CHECKING:
+    from moot.run.prepare import Setup
+
 
 async def start(
     protocol: str,
     request: UserInput,
-    setup: Setup,
+    setup: "Setup",
     *,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> AnyResult:
     """Raises `InputError` for bad input. Whatever else goes wrong is in the result."""
+    from moot.run.prepare import given_backends, prepare
+
     run = await asyncio.to_thread(prepare, protocol, request, setup)
     if progress and (admitted := progress.admit(run.held_notes)):
         request = request.model_copy(update={"files": (*request.files, *admitted)})
