@@ -156,10 +156,15 @@ class Sealer:
             signs = (is_informal, self._aliases.plain.search(low), cues.CHOOSING.search(low))
             return sum(map(bool, signs)) > 1
 
-        pieces = markdown_cells(prose) if is_notebook(path) else [(0, prose)]
+        def may_lean(low: str) -> bool:
+            is_named = STAND_IN in low or self._aliases.plain.search(low)
+            return bool(is_informal or is_named or cues.may_be_personal(low))
+
+        paragraphs = ((found.start(), found[0]) for found in _PARAGRAPH.finditer(prose))
         return [
             (at + start, at + end)
-            for at, piece in pieces
+            for at, piece in (markdown_cells(prose) if is_notebook(path) else paragraphs)
+            if may_lean(shadow(piece))
             for start, end in _sentences(piece, leans)
         ]
 

@@ -56,10 +56,11 @@ _PLACES = (
     (r"""mysql\w{0,5} (?:\S{1,80} ){0,8}-p["']?([^\s"']{4,200})""", Looks.PLAIN),
     # The last argument of a call that logs in, after the user's name.
     (
-        r"""(?:ogin|onnection|uthenticate)\([^()\n]{0,200}["'], ?["']([^\s"']{6,200})["']\)""",
+        r"\((?:(?<=ogin\()|(?<=onnection\()|(?<=uthenticate\())"
+        r"""[^()\n]{0,200}["'], ?["']([^\s"']{6,200})["']\)""",
         Looks.PLAIN,
     ),
-    (r"""(?:root|admin|sa|postgres)["'], ?["']([^\s"']{6,200})["']""", Looks.MIXED),
+    (r""",(?:(?<=root["'],)|(?<=admin["'],)) ?["']([^\s"']{6,200})["']""", Looks.MIXED),
     (r"""sshpass -p ?["']?([^\s"']{4,200})""", Looks.PLAIN),
     (r"""login (?:\S{1,80} ){0,8}-p ["']?([^\s"']{4,200})""", Looks.PLAIN),
     (

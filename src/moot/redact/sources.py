@@ -9,7 +9,7 @@ from pathlib import Path
 
 from moot.redact.files import MAX_FILE_BYTES, read
 from moot.repo import git
-from moot.repo.file_types import is_generated, is_secret_file
+from moot.repo.file_types import is_generated, is_secret_file, weight
 from moot.repo.listing import JUNK, listing
 from moot.repo.store import Store
 from moot.repo.types import Candidates
@@ -18,6 +18,8 @@ from moot.text import decode, is_binary
 MOST_COMMITS, MOST_FILES, MOST_BYTES = 1_000, 20_000, 8_000_000
 """The last two bound each of a checkout's untracked and ignored files, and its history."""
 
+# Lock files, pictures, translations and licences weigh no more than this.
+_NOT_WRITTEN = 0.05
 _NOT_OURS = {glob.strip("/") for glob in JUNK} - {"__pycache__"}
 
 Texts = Iterator[tuple[str, str]]
@@ -27,7 +29,7 @@ def tracked(top: Path) -> Texts:
     for path in listing(top).tracked:
         if not (data := _read(top, path)) and (top / path / ".git").exists():
             yield from ((f"{path}/{inner}", text) for inner, text in tracked(top / path))
-        elif not is_generated(path) and not is_binary(data):
+        elif (weight(path) > _NOT_WRITTEN or is_secret_file(path)) and not is_binary(data):
             yield path, decode(data) or ""
 
 

@@ -49,7 +49,11 @@ def tidy(text: str) -> str:
 
 def shadow(text: str) -> str:
     """Lower case with no accents, and as long as `text`, so that a match in it can cut `text`."""
-    return text.lower() if text.isascii() else text.translate(_SHADOW)
+    if text.isascii():
+        return text.lower()
+    # To translate every character would take ten times as long.
+    low = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    return re.sub("[\xaa-\u024f]+", lambda accented: accented[0].translate(_SHADOW), low)
 
 
 def words(text: str) -> list[str]:
