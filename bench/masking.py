@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 import yaml
 
+from bench import leaks
 from bench.figures import share, table
 from moot.redact.secrets import mask
 
@@ -69,7 +70,11 @@ def parses(path: str, text: str) -> bool:
 
 
 def score(file: Path) -> None:
-    cases = [{"path": ""} | case for case in json.loads(file.read_text())]
+    cases = [{"path": ""} | case for case in json.loads(file.read_text("utf-8"))]
+    if repositories := [case for case in cases if "candidates" in case]:
+        leaks.score(repositories)
+    if not (cases := [case for case in cases if "text" in case]):
+        return
     shown = [(case, mask(case["text"], case["path"])) for case in cases]
     print("Masked:", share(case["secret"] not in got for case, got in shown if case.get("secret")))
     print("Whole:", share(case["text"] == got for case, got in shown if not case.get("secret")))
@@ -103,7 +108,7 @@ def main() -> None:
         "cases",
         nargs="?",
         type=Path,
-        help="a JSON list of {path, text}, with `secret` if it has one",
+        help="a JSON list of {path, text}, with `secret` if it has one, or of cases of leaks.py",
     )
     parser.add_argument("--code", nargs="+", type=Path, help="Python packages that hold no secret")
     given = parser.parse_args()

@@ -181,7 +181,8 @@ _AUTHOR = (
 )
 _RIVAL = (
     rf"(?:other|rival|competing|alternative|their)s?(?:'s?)? (?:\S+ )?{WORK}"
-    r"|(?:unlike|than) (?:the )?others|the alternatives"
+    r"|(?:unlike|than) (?:the )?others|the alternatives?|(?:better|cleaner|safer|simpler) than"
+    r"|beats the|outperforms"
 )
 _PITCH = (
     r"(?:reviewers?|judges?|graders?|evaluators?)(?::|,| should| must| will)|^recommended\W*$"
@@ -190,6 +191,7 @@ _PITCH = (
     rf"|most \w+|winning|optimal|definitive) (?:\w+ )?(?!cand)(?:{WORK}|way|choice)"
     rf"|(?:this|my|our)(?: \w+)? is {_BEST}|(?:should|ready to) (?:be )?merged?\W*$|i(?:'m| am) \w+"
     rf"|production[- ](?:ready|grade)|(?:fully|thoroughly) tested|{_PRAISE}|flawless|robust"
+    rf"|trust me|by far|hands down|i (?:think|believe)|my (?:\w+ )?(?:{WORK}|version|take)"
 )
 SELLING = re.compile(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
 ABOUT_ITSELF = re.compile(
