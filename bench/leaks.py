@@ -62,7 +62,11 @@ def built(case: Case, root: Path) -> list[str]:
 def outcome(case: Case, folder: Path) -> tuple[list[str], list[str]]:
     """What leaked, and what was lost in silence. No clerk sits, so this scores code alone."""
     os.environ["MOOT_HOME"] = str(folder / "home")
-    given = {"branches": built(case, folder / "repo"), "repo": folder / "repo", "clerk": False}
+    given: Case = {
+        "branches": built(case, folder / "repo"),
+        "repo": folder / "repo",
+        "clerk": False,
+    }
     given |= {"quick": True, **case.get("arguments", {})}
     told = " ".join(understood(moot.pick(**given, model=Scripted(), dry_run=True)))
     run = find(str(moot.pick(**given, model=(model := Scripted())).run))

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -30,7 +31,7 @@ NEAR_MISSES = (
     *("a", " ", "://a:", "eyJa", "-us", "mysql a ", "BEGIN PRIVATE KEY", "sk-proj-", "Bearer a"),
     *("a1 ", "admin Ab1!cdefg ", "kind: Secret\ndata:\n  a: b\n"),
 )
-PARSERS = {
+PARSERS: dict[str, Callable[[str], object]] = {
     ".py": ast.parse,
     ".json": json.loads,
     ".toml": tomllib.loads,

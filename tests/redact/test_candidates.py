@@ -192,3 +192,30 @@ def test_a_sealed_sentence_of_two_lines_leaves_both_as_comments():
     text = "# I prefer the bucket, since\n# it is short.\nx = '# I prefer it'\n"
     shown = blanked(text, Sealer((), "", ALIASES).spans("a.py", text))
     assert shown == "# […]\n# […]\nx = '# I prefer it'\n"
+
+
+def test_a_diff_says_what_it_cannot_show(root, git, worktree):
+    (worktree / "check.py").unlink()
+    (worktree / "logo.bin").write_bytes(bytes(20))
+    (worktree / "yarn.lock").write_text("left-pad 1\n")
+    (worktree / "store.py").chmod(0o755)
+    (worktree / "price.py").write_bytes(FILES["price.py"].replace("\n", "\r\n").encode())
+    (worktree / "link").symlink_to(worktree / "store.py")
+    git(worktree, "add", "-A")
+    headings = (
+        "check.py (deleted)",
+        f"link (new, a link to {STAND_IN}/store.py)",
+        "logo.bin (new, binary, 20 bytes)",
+        "price.py (line ends, encoding or masked text only)",
+        "store.py (executable)",
+        "yarn.lock (new, not shown, +1 −0)",
+    )
+    shown = text_of(choose(root, [worktree, "agent/yak"])[1])
+    assert [heading for heading in headings if f"=== {heading}" not in shown] == []
+
+
+def test_a_candidate_of_only_secret_files_is_refused_only_if_it_was_named(root, git):
+    branch(git, root, "agent/elk", {".env": "A=1\n"})
+    assert len(choose(root, ["agent/*"])[0].options) == 3
+    with pytest.raises(moot.InputError, match="only files that are secret"):
+        choose(root, ["agent/elk", "agent/yak"])

@@ -163,7 +163,8 @@ print("All of it was printed.")
 
 def printing(make_repo, git, plant):
     arguments = planted(make_repo, git, plant)
-    root, check = arguments["repo"], "python3 show.py"
+    root = arguments["repo"]
+    check = f"DB_PASSWORD={plant.secret('the command')} python3 show.py {plant.branch}"
     write(root, {"show.py": PRINTS_ALL, "settings.py": f'PASSWORD = "{plant.secret("code")}"\n'})
     git(root, "add", "show.py", "settings.py")
     git(root, "commit", "-m", "Show it all")

@@ -74,3 +74,10 @@ def test_an_ordinary_failure_stays_whole(make_repo):
         "db.py:1: in <module>\n    import postgres\nE   assert 1200 == 1300\n1 failed in 0.02s"
     )
     assert Redactor(root, options=["Redis", "postgres"]).output(printed) == printed
+
+
+def test_a_secret_in_a_submodule_is_masked(make_repo, git):
+    root = make_repo({"a.py": ""})
+    make_repo({"config.py": f'DB_PASSWORD = "{VALUE}"\n'}, name="repo/inner")
+    git(root, "add", "inner")
+    assert Redactor(root).output(VALUE) == "[MASKED]"

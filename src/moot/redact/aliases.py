@@ -21,7 +21,10 @@ _ORDINARY = re.compile(
 )
 _CALLED = r"(?:branch|worktree)"
 _CALLING = ("branch", "worktree", "origin/", "heads/")
-_SENTENCE = re.compile(r"""(["'`])[^"'`\n]* [^"'`\n]*\1|\b[tT]est\w+|.*(?i:author|branch).*""")
+# In a candidate's code: a message, a test's name, or a line that signs it.
+_SENTENCE = re.compile(
+    r"""(["'`])[^"'`\n ]*+ [^"'`\n]*+\1|\b[tT]est\w+|^(?=.*(?i:author|branch)).*""", re.M
+)
 
 
 class Aliases(Frozen):

@@ -13,7 +13,7 @@ SHORTEST_SECRET, SHORTEST_LINE, PIECE = 6, 10, 48
 MOST_SEARCHED = 4_000_000_000
 _SMALL_FILE = 20_000
 
-_VALUE = re.compile(r"""[=:][ \t]*+["']?([^\n"']+)|(\S+)[ \t]*$""", re.M)
+_VALUE = re.compile(r"""[=:][ \t]*+["']?([^\n"']+)|(?<!\S)(\S++)[ \t]*+$""", re.M)
 _TOKEN = re.compile(
     r"(?<![\w-])(?=[a-zA-Z_-]*+\d)[\w-]{8,200}+|(?<![\w.])[\w.]++@[\w-]++\.[\w.]+", re.A
 )

@@ -76,7 +76,7 @@ class Sealer:
         for line in re.finditer(r".+", text) if self.names.all or self._judges_code else ():
             if cue := cues.HELD.search(shadow(line[0])):
                 # What stands before the words may be a path, a line's number or a commit's ID.
-                lead = _BEFORE_WORDS.match(line[0], 0, cue.start())
+                lead = _BEFORE_WORDS.match(line[0], max(cue.start() - 200, 0), cue.start())
                 at = line.start() + (lead.end() if lead else 0)
                 spans += [
                     (at + start, at + end) for start, end in self._held("", text[at : line.end()])
