@@ -17,7 +17,7 @@ from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 from moot.redact.types import Cut
 from moot.repo.types import Change
-from moot.text import one_line, shortened, some
+from moot.text import one_line, shortened
 
 Status = Literal["finished", "waiting", "stopped", "failed", "planned"]
 
@@ -182,7 +182,7 @@ class Result(Frozen, Generic[Terms, Detail]):
         came_to = (self.argued_to, NOTHING.name) if self.argued_to else (outcome, self.winner)
         verdict = Verdict(*came_to, self.detail, verdict_basis)
         account = procedure(self.protocol).account(left, verdict, audience)
-        out = f"The tests ruled out {some(matrix.out, 2)}. " if matrix.out else ""
+        out = f"The tests ruled out {plural(len(matrix.out), 'candidate')}. " if matrix.out else ""
         grounds = by_check.grounds(matrix) | account.grounds
         return account.model_copy(
             update={"grounds": grounds, "reached_by": out + account.reached_by}

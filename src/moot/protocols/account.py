@@ -25,14 +25,14 @@ class Audience:
     """Who an account speaks to, and what it may tell them.
 
     `leaning` is one of the `options`, or the asker's words. `is_blind` is false if moot knows of
-    a way in which a seat could see it.
+    a way in which a seat could see it. `candidates` are the options that are code.
     """
 
     leaning: str | None = None
     options: Sequence[str] = ()
     is_asker: bool = True
     is_blind: bool = True
-    has_candidates: bool = False
+    candidates: Sequence[str] = ()
 
     def knowing(self, options: Iterable[str]) -> "Audience":
         """With further options, which seats proposed."""
@@ -51,7 +51,7 @@ class Audience:
     def why(self, winner: str) -> str:
         """The title of the reasons."""
         missed = self.either("What your leaning missed", "What the asker’s leaning missed")
-        return "Why" if self.leaning in (None, winner) or self.has_candidates else missed
+        return "Why" if self.leaning in (None, winner) or self.candidates else missed
 
     def leaned(self, winner: str | None, say: Say = str, named: Callable[[str], str] = str) -> str:
         """A sentence to append to a headline, or nothing."""
@@ -133,6 +133,7 @@ class Measurements(Frozen):
             lines = one.output.text.strip()
             varies = any(len(set(figure.values)) > 1 for figure in one.figures)
             is_short = one.output.passed and 0 < len(lines) <= 160 and not varies
+            is_short &= dict(check.evidence).get("shows") != "exit 0"
             said = one_line(lines.replace("\n", "; ")) if is_short else check.result_on(one.tree)
             alike.setdefault(said, []).append(one.tree)
         is_alone = not check.measured[1:]
@@ -191,6 +192,7 @@ class Diff(Frozen):
 
 class Diffs(Frozen):
     diffs: tuple[Diff, ...]
+    legend: str = ""
 
 
 Block = Points | Prose | Table | Marks | Voices | Measurements | Standings | Grid | Diffs
@@ -258,9 +260,9 @@ def points(
     return [Section(title=title, block=block, summary=summary, leads=leads)] if made else []
 
 
-def diffs(title: str, made: Iterable[Diff]) -> Section:
+def diffs(title: str, made: Iterable[Diff], legend: str = "") -> Section:
     """`title` holds no name, because a comment puts it in HTML."""
-    return Section(title=title, block=Diffs(diffs=tuple(made)), summary=False)
+    return Section(title=title, block=Diffs(diffs=tuple(made), legend=legend), summary=False)
 
 
 def place_of(check: CheckedEvidence) -> str:

@@ -32,7 +32,7 @@ def with_basis(
         lead = "Unmeasured: {} leads on no checked evidence."
         if turns_on:
             lead = "Unmeasured: {} leads on an estimate."
-        elif audience.has_candidates:
+        elif audience.candidates:
             lead = "Unmeasured: {} leads, but no result sets it apart."
         lead, tips = lead if winner else "Unmeasured. {}", ""
         go_on = say("To have it measured: {}").format(f"`moot reopen {run} --experiments`")

@@ -172,10 +172,11 @@ class Field:
         if patches[1:]:
             others = (self._versus(first, patch, each) for patch in patches[1:])
             which = "winner" if first.name == self.winner else "first"
-            yield diffs(f"How each differs from the {which}", others)
+            legend = f"A line with − is in {first.name}, and one with + is in the other instead."
+            yield diffs(f"How each differs from the {which}", others, renamed(legend, self.short))
 
     def _versus(self, first: Patch, other: Patch, room: int) -> Diff:
-        said = [f"Lines with − are {first.name}’s, and with + its own."] if other.versus else []
+        said = [f"Differs in {some(list(other.versus), 4)}."] if other.versus else []
         for who, has, lacks in (("it", other, first), (first.name, first, other)):
             if only := [path for path in has.diffs if path not in lacks.diffs]:
                 said.append(f"Only {who} changes {some(only, 4)}.")

@@ -174,6 +174,7 @@ class Layout:
             yield [(said if self.every else shortened(said, self.width), "dim")]
 
     def _diffs(self, block: Diffs) -> Iterator[Line]:
+        yield from self.wrapped(block.legend, "dim", "  ")
         for diff in block.diffs:
             yield from self.wrapped(f"{diff.name}: {diff.note}", "bold", "  ")
             for path, hunks in diff.files.items():

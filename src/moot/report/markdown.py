@@ -10,7 +10,6 @@ from moot.markup import Writer, blocks, code_block, code_span, document, escape
 from moot.protocols.account import (
     Account,
     Block,
-    Diff,
     Diffs,
     Grid,
     Marks,
@@ -46,7 +45,7 @@ def comment(result: AnyResult) -> str:
     account = _planned(result) if is_planned else facts.account_of(result, for_asker=False)
     account = with_candidates(account, result, Room(rows=25, diffs=24_000))
     summary = [section for section in account.sections if section.summary]
-    diffs = [(s.title, s.block.diffs) for s in account.sections if isinstance(s.block, Diffs)]
+    diffs = [(s.title, s.block) for s in account.sections if isinstance(s.block, Diffs)]
     rest = [s for s in account.sections if not s.summary and not isinstance(s.block, Diffs)]
     given = [*facts.brief_sections(result), *facts.dossier_section(result)]
     if is_planned:
@@ -55,7 +54,7 @@ def comment(result: AnyResult) -> str:
     head, foot, say = _head(result, account, room), _foot(result), facts.speaker(result)
     room.left = MOST_BYTES - _KEPT_FOR_NOTES - len((head + foot).encode())
     shown = room.take(_section(section) for section in summary if not section.leads)
-    changes = [_folded(title, room.take(map(_diff, each))) for title, each in diffs]
+    changes = [_folded(title, room.take(_diffs(block))) for title, block in diffs]
     quoted = room.take(_quotes(summary))
     setting = room.take(map(_section, [*given, *facts.seats_section(result)]))
     record = room.take(map(_section, rest))
@@ -181,7 +180,7 @@ def _block(block: Block) -> str:
         case Grid():
             return _grid(block)
         case Diffs():
-            return blocks(*map(_diff, block.diffs))
+            return blocks(*_diffs(block))
     return "\n\n".join(
         f"#### {inert(f'{voice.speaker} · {voice.stance}')}\n\n{_list(voice.points)}"
         for voice in block.voices
@@ -244,12 +243,14 @@ def _grid(block: Grid) -> str:
     return blocks(table, f"{inert(grid.legend(block))}.{more}")
 
 
-def _diff(diff: Diff) -> str:
-    files = (
-        blocks(code_span(path), hunks and code_block(hunks, "diff"))
-        for path, hunks in diff.files.items()
-    )
-    return blocks(f"**{inert(diff.name)}** · {inert(diff.note)}", *files)
+def _diffs(block: Diffs) -> Iterator[str]:
+    yield inert(block.legend)
+    for diff in block.diffs:
+        files = (
+            blocks(code_span(at), hunks and code_block(hunks, "diff"))
+            for at, hunks in diff.files.items()
+        )
+        yield blocks(f"**{inert(diff.name)}** · {inert(diff.note)}", *files)
 
 
 def _marks(marks: Marks) -> str:

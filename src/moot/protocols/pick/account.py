@@ -156,11 +156,11 @@ def _why(
     said = {point.text for point in deciding}
     worst = [s.point(named=True) for name in losers for s in _against(attacks, name)[:1]]
     # Among candidates, the standings say why each of the others lost.
-    worst = [point for point in worst if point.text not in said and not audience.has_candidates]
+    worst = [point for point in worst if point.text not in said and not audience.candidates]
     yield from points(audience.why(winner), [_reasons(detail, winner)[0], *deciding, *worst])
     standing = [*(s.point() for s in _against(attacks, winner)), *_weakest(detail, winner)]
-    title = FIX_FIRST if audience.has_candidates else f"Still against {winner}"
-    yield from points(title, standing, leads=audience.has_candidates)
+    title = FIX_FIRST if winner in audience.candidates else f"Still against {winner}"
+    yield from points(title, standing, leads=title == FIX_FIRST)
     merits = {name: text for b in detail.ballots for name, text in b.best_points.items() if text}
     best = [Point(label=name, text=merits[name]) for name in losers if name in merits]
     yield from points("The best point of the others", best)

@@ -50,9 +50,12 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
         if winner and not _backs(review, selection, winner)
     ]
     if winner:
-        headline = f"Merge {winner}."
+        is_code = winner in audience.candidates
+        headline = f"Merge {winner}." if is_code else f"Choose {winner}, and merge none."
         faults = _faults(assessed[winner], selection) or [Point(text="No flaw was found in it.")]
-        lead = points("Why", [*_why(selection, winner)]) + points(FIX_FIRST, faults, leads=True)
+        lead = points("Why", [*_why(selection, winner)]) + points(
+            FIX_FIRST if is_code else f"Still against {winner}", faults, leads=True
+        )
     else:
         between = f" between {listing(selection.finalists)}" if selection.finalists[1:] else ""
         headline = f"No winner{between}. {audience.you_decide}."
@@ -87,11 +90,15 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
 
 
 def _reached_by(selection: Selection, audience: Audience) -> str:
+    def counted(reviews: tuple[Review, ...], role: str) -> str:
+        return f"{('One', 'Two', 'Three')[len(reviews) - 1]} {role}{'s' * bool(reviews[1:])}"
+
     unseen = ", not told whose each was," * audience.is_blind
-    said = f"{plural(len(selection.examiners), 'model examiner')}{unseen} reviewed the candidates."
+    said = f"{counted(selection.examiners, 'model examiner')}{unseen} reviewed the candidates."
     if selection.judges:
-        judges = plural(len(selection.judges), "fresh judge")
-        said += f" {judges} then weighed {listing(selection.finalists)}."
+        said += (
+            f" {counted(selection.judges, 'fresh judge')} weighed {listing(selection.finalists)}."
+        )
     return f"{said} {_SETTLED[selection.settled]}"
 
 
