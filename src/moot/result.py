@@ -17,7 +17,7 @@ from moot.protocols.procedure import Detail, Verdict
 from moot.protocols.registry import procedure
 from moot.redact.types import Cut
 from moot.repo.types import Change
-from moot.text import one_line, shortened
+from moot.text import one_line, plural, shortened
 
 Status = Literal["finished", "waiting", "stopped", "failed", "planned"]
 
@@ -146,9 +146,8 @@ class Result(Frozen, Generic[Terms, Detail]):
             return None
         # What a reopened run seals is the record's choice, which need not be this user's.
         leaning = None if self.reopened and self.reopened.record else self.leaning
-        audience = Audience(
-            leaning, self.brief.names, for_asker, self.is_blind, bool(self.candidates)
-        )
+        names, code = self.brief.names, [patch.name for patch in self.candidates]
+        audience = Audience(leaning, names, for_asker, self.is_blind, code, self.run or "")
         verdict_basis = VerdictBasis(self.basis, self.turns_on, self.lacks)
         account = self._argued(self.outcome, verdict_basis, audience)
         said, has_grid = (self.detail, self.flaws), bool(self.matrix and self.matrix.groups)
@@ -156,8 +155,7 @@ class Result(Frozen, Generic[Terms, Detail]):
             account, self.checks, said, self.winner, self.lacks, has_grid=has_grid
         )
         if self.detail is not None:
-            run = self.run or ""
-            account = framing.with_basis(account, verdict_basis, self.winner, audience, run)
+            account = framing.with_basis(account, verdict_basis, self.winner, audience)
             if self.matrix and self.matrix.all_fail:
                 headline = f"Every candidate fails a test that another passes. {account.headline}"
                 account = account.model_copy(update={"headline": headline, "tone": "bad"})
@@ -182,6 +180,8 @@ class Result(Frozen, Generic[Terms, Detail]):
         came_to = (self.argued_to, NOTHING.name) if self.argued_to else (outcome, self.winner)
         verdict = Verdict(*came_to, self.detail, verdict_basis)
         account = procedure(self.protocol).account(left, verdict, audience)
+        if self.winner in audience.candidates:
+            account = framing.with_fixes(account, by_check.tests_to_fix(matrix, str(self.winner)))
         out = f"The tests ruled out {plural(len(matrix.out), 'candidate')}. " if matrix.out else ""
         grounds = by_check.grounds(matrix) | account.grounds
         return account.model_copy(

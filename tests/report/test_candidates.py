@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from moot.brief import Notice
 from moot.compare.types import BASE, Matrix, Row
 from moot.redact.own_output import is_own_output
 from moot.report import grid
@@ -114,3 +115,10 @@ def test_a_huge_comparison_keeps_within_a_comment_and_a_small_page(compared):
 )
 def test_long_names_lose_the_folders_that_they_share(names, short):
     assert list(short_names(names).values()) == short
+
+
+def test_a_verdict_that_tests_decided_does_not_warn_of_a_small_model(compared):
+    warned = compared.model_copy(
+        update={"warnings": (Notice(code="small-model", message="Weak."),)}
+    )
+    assert "Weak." not in plain(warned) + comment(warned) + page(warned, ())

@@ -159,3 +159,13 @@ def test_control_characters_are_dropped_from_prose_and_spelled_out_in_a_reply(de
     assert not re.search("[\u202e\x1b]", page)
     assert "Safe etirw here." in page
     assert r"Safe \u202eetirw" in page
+
+
+def test_on_a_phone_a_points_link_can_be_tapped_and_a_score_stays_whole(decide, visit):
+    tab = visit(decide("pick"), width=320)
+    assert all(min(box["width"], box["height"]) >= 44 for box in tab.boxes("header .address"))
+    labels = tab.evaluate("[...document.querySelectorAll('header .address')].map(a => a.ariaLabel)")
+    assert len(set(labels)) == len(labels) > 1
+    assert (
+        tab.evaluate("getComputedStyle(document.querySelector('h1 .score')).whiteSpace") == "nowrap"
+    )

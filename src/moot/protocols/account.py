@@ -33,6 +33,7 @@ class Audience:
     is_asker: bool = True
     is_blind: bool = True
     candidates: Sequence[str] = ()
+    run: str = ""
 
     def knowing(self, options: Iterable[str]) -> "Audience":
         """With further options, which seats proposed."""

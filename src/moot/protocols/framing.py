@@ -6,7 +6,15 @@ from pydantic import BaseModel
 
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel.experiments import CheckResult
-from moot.protocols.account import Account, Audience, Measurements, Point, Section, points
+from moot.protocols.account import (
+    FIX_FIRST,
+    Account,
+    Audience,
+    Measurements,
+    Point,
+    Section,
+    points,
+)
 from moot.protocols.basis import VerdictBasis
 from moot.protocols.spanish import speaker
 
@@ -18,7 +26,7 @@ _NO_TEST = "A measurement, or a quote from the code, for the deciding point."
 
 
 def with_basis(
-    account: Account, verdict_basis: VerdictBasis, winner: str | None, audience: Audience, run: str
+    account: Account, verdict_basis: VerdictBasis, winner: str | None, audience: Audience
 ) -> Account:
     """A verdict that is not firm loses its score, which would read as firmness."""
     (basis, turns_on, _), say = verdict_basis, speaker(account.language)
@@ -35,7 +43,7 @@ def with_basis(
         elif audience.candidates:
             lead = "Unmeasured: {} leads, but no result sets it apart."
         lead, tips = lead if winner else "Unmeasured. {}", ""
-        go_on = say("To have it measured: {}").format(f"`moot reopen {run} --experiments`")
+        go_on = say("To have it measured: {}").format(f"`moot reopen {audience.run} --experiments`")
         test = Point(text=turns_on or say(_NO_TEST), notes=(go_on,))
         first = points(say("What would settle it"), [test], leads=True)
     leaned = audience.knowing(account.grounds).leaned(winner, say) if winner else ""
@@ -78,6 +86,15 @@ def with_findings(
             Section(title=say("What the check printed"), block=block, summary=not has_grid)
         )
     return account.model_copy(update={"sections": after_leads(account.sections, added)})
+
+
+def with_fixes(account: Account, failing_tests: Sequence[Point]) -> Account:
+    """A candidate that seats chose always has this section, so that its absence is no riddle."""
+    flaws = [point for s in account.sections if s.title == FIX_FIRST for point in s.points]
+    fixes = [*flaws, *failing_tests] or [Point(text="No flaw was found in it.")]
+    others = [section for section in account.sections if section.title != FIX_FIRST]
+    sections = after_leads(others, points(FIX_FIRST, fixes, leads=True))
+    return account.model_copy(update={"sections": sections})
 
 
 def after_leads(sections: Sequence[Section], added: Sequence[Section]) -> tuple[Section, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from moot.compare.types import BASE, Matrix, Row, named
 from moot.evidence.checks import CheckedEvidence, failed, holds
 from moot.panel.experiments import CheckResult
-from moot.protocols.account import Account, Grounds, Point, Tone, points
+from moot.protocols.account import FIX_FIRST, Account, Grounds, Point, Tone, points
 from moot.protocols.by_check.flow import Flaw
 from moot.text import listing, one_line, plural, shortened
 
@@ -27,7 +27,7 @@ def account(matrix: Matrix, checks: Sequence[CheckResult], flaws: Sequence[Flaw]
         )
     reasons, against = (_why(matrix, winner, checks),), tuple(map(_flaw, flaws))
     failing = [row for row in matrix.tests if _is_against(matrix, row, winner)]
-    to_fix = (*against, *(_failing(row, winner) for row in failing[:5]))
+    to_fix = (*against, *tests_to_fix(matrix, winner))
     but = f", though it does not pass {named([row.id for row in failing])}" if failing else ""
     is_fatal = any(flaw.fatal for flaw in flaws)
     return Account(
@@ -41,11 +41,17 @@ def account(matrix: Matrix, checks: Sequence[CheckResult], flaws: Sequence[Flaw]
         rider="" if is_fatal else "Basis: measured.",
         sections=(
             *points("Why", () if is_fatal else [Point(text=reasons[0].text)]),
-            *points("Fix before merging", to_fix, leads=True),
+            *points(FIX_FIRST, to_fix, leads=True),
         ),
         grounds=grounds(matrix) | {winner: Grounds(reasons=reasons, against=to_fix)},
         positions={f"{name}: tests": reason for name, reason in matrix.reasons.items()},
     )
+
+
+def tests_to_fix(matrix: Matrix, winner: str) -> list[Point]:
+    failing = [row for row in matrix.tests if _is_against(matrix, row, winner)]
+    more = [Point(text=f"And {plural(len(failing) - 5, 'more test')}.")] if failing[5:] else []
+    return [*(_failing(row, winner) for row in failing[:5]), *more]
 
 
 def grounds(matrix: Matrix) -> dict[str, Grounds]:
@@ -73,8 +79,8 @@ def _is_fixed(row: Row) -> bool:
 
 
 def _is_against(matrix: Matrix, row: Row, winner: str) -> bool:
-    is_red = row.results[winner] != "passed" and row.id in matrix.red.get(winner, ())
-    return row.results[winner] == "failed" or (is_red and row.by in (BASE, winner))
+    is_red = row.results.get(winner) != "passed" and row.id in matrix.red.get(winner, ())
+    return row.results.get(winner) == "failed" or (is_red and row.by in (BASE, winner))
 
 
 def _why(matrix: Matrix, winner: str, checks: Sequence[CheckResult]) -> Point:

@@ -1,5 +1,6 @@
 """The examiners' round among candidates, in words: what to merge, why, and what to fix first."""
 
+import re
 from collections.abc import Iterator
 
 from moot.protocols.account import (
@@ -52,27 +53,26 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
     if winner:
         is_code = winner in audience.candidates
         headline = f"Merge {winner}." if is_code else f"Choose {winner}, and merge none."
-        faults = _faults(assessed[winner], selection) or [Point(text="No flaw was found in it.")]
-        lead = points("Why", [*_why(selection, winner)]) + points(
-            FIX_FIRST if is_code else f"Still against {winner}", faults, leads=True
+        title = FIX_FIRST if is_code else f"Still against {winner}"
+        lead = points("Why", [*_why(selection, winner)])
+        lead += points(title, _faults(assessed[winner], selection), leads=True)
+    elif outcome == "none-ready":
+        headline, title = "None is ready to merge.", f"What to fix in {best.name}, the nearest"
+        lead = points(
+            "Why", [_reason(review) for review in reviews[::-1] if not review.ranking][:1]
         )
+        lead += points(title, [] if selection.patches else _faults(best, selection), leads=True)
     else:
         between = f" between {listing(selection.finalists)}" if selection.finalists[1:] else ""
         headline = f"No winner{between}. {audience.you_decide}."
-        said = [_reason(review, _stance(review)) for review in selection.judges or reviews]
-        lead = points("Why", said)
-    if outcome == "none-ready":
-        headline = "None is ready to merge."
-        lead += points(
-            f"What to fix in {best.name}, the nearest", _faults(best, selection), leads=True
-        )
+        lead = points("Why", [_reason(r, _stance(r)) for r in selection.judges or reviews])
     merited: dict[str, list[str]] = {}
     for one in (one for one in selection.assessments if one.best_point and one.name != winner):
         merited.setdefault(one.best_point, []).append(one.name)
     merits = [Point(label=some(names, 3), text=text) for text, names in merited.items()]
     sections = (
         *lead,
-        *(section for patch in selection.patches for section in _proposed(patch)),
+        *(section for patch in selection.patches for section in _proposed(patch, audience.run)),
         *points("Dissent", dissent),
         *points("The best point of the others" if winner else "Their best points", merits[:3]),
         *record(selection, winner),
@@ -161,7 +161,7 @@ def lost(selection: Selection, winner: str | None) -> dict[str, str]:
     return {one.name: line(one) for one in selection.assessments if one.name != winner}
 
 
-def _proposed(patch: ProposedPatch) -> Iterator[Section]:
+def _proposed(patch: ProposedPatch, run: str) -> Iterator[Section]:
     outcomes = {
         (True, False): "Now passes",
         (False, True): "Now fails",
@@ -177,7 +177,7 @@ def _proposed(patch: ProposedPatch) -> Iterator[Section]:
             ]
         )
     )
-    take = f"Nobody has judged it. To take it, give moot apply --choose {patch.name}"
+    take = f"Nobody has judged it. To take it: `moot apply {run} --choose {patch.name}`"
     is_sound = bool(patch.trials) and all(trial.passed for trial in patch.trials)
     said = Point(
         label=patch.name,
@@ -185,9 +185,11 @@ def _proposed(patch: ProposedPatch) -> Iterator[Section]:
         tone="good" if is_sound else "doubt",
         notes=(*notes, take),
     )
-    yield from points(f"An examiner’s own edit of {patch.amends}", [said])
-    files = {f"on top of {patch.amends}": patch.diff}
-    diff = Diff(name=patch.name, note=f"by {patch.seat}", files=files)
+    yield from points(f"An examiner’s own edit of {patch.amends}", [said], leads=True)
+    parts = re.split(r"(?m)^--- .*\n\+\+\+ (?:b/)?(.*)\n", patch.diff)
+    hunks = (part.partition("\ndiff --git ")[0].rstrip("\n") for part in parts[2::2])
+    files = dict(zip(parts[1::2], hunks, strict=True))
+    diff = Diff(name=patch.name, note=f"on top of {patch.amends}", files=files)
     yield diffs("The examiner’s edit", [diff])
 
 
