@@ -50,7 +50,7 @@ class Count:
         all would merge one of them."""
         if len(deciding) < 2:
             return None
-        firsts = {review.ranking[0] for review in deciding if review.ranking}
+        firsts = _firsts(deciding)
         if not firsts:
             return Choice("none-ready")
         group = [n for n in _common(deciding) if all(self.alike(n, first) for first in firsts)]
@@ -68,22 +68,21 @@ class Count:
         """
         if agreed := self.agreed(judges):
             return agreed
-        firsts = sorted({review.ranking[0] for review in judges if review.ranking})
-        backed = [name for name in firsts if self.merges(name) * 2 > len(self.reviews)]
+        backed = [name for name in _firsts(judges) if self._merges(name) * 2 > len(self.reviews)]
         if (len(judges), len(self.reviews)) != (2, 4) or not backed:
             return Choice("undecided")
         best = _least(backed, self._lack_of_support)
         if len(best) == 1:
             return Choice("more-support", best[0])
         tested = [r for r in self._requirements() if {*best} <= {*r.met_by, *r.unmet_by}]
-        sound = not any(self.unmet(name) for name in best) and {*best} <= {*_common(judges)}
+        sound = not any(self._unmet(name) for name in best) and {*best} <= {*_common(judges)}
         if sound and any(BASE in requirement.unmet_by for requirement in tested):
             return self._best("both-sound", best)
         return Choice("undecided")
 
     def finalists(self) -> list[str]:
         """Each examiner's first choice, and the best that all would merge if neither is that."""
-        firsts = {review.ranking[0] for review in self.reviews if review.ranking}
+        firsts = _firsts(self.reviews)
         common = self.ranked(_common(self.reviews))
         more = common[:1] if firsts.isdisjoint(common) else []
         others = (name for name in self.shortlist() if name not in firsts)
@@ -91,24 +90,24 @@ class Count:
 
     def shortlist(self) -> list[str]:
         """All that someone would merge: first choices, and then the best of the rest."""
-        firsts = {review.ranking[0] for review in self.reviews if review.ranking}
+        firsts = _firsts(self.reviews)
         listed = self.ranked([*{name for review in self.reviews for name in review.ranking}])
         return sorted(listed, key=lambda name: name not in firsts)
 
     def ranked(self, names: Sequence[str]) -> list[str]:
         return sorted(names, key=lambda name: (self._lack_of_support(name), self._size(name)))
 
-    def merges(self, name: str) -> int:
+    def _merges(self, name: str) -> int:
         return sum(name in review.ranking for review in self.reviews)
 
-    def unmet(self, name: str) -> int:
+    def _unmet(self, name: str) -> int:
         return sum(name in requirement.unmet_by for requirement in self._requirements())
 
     def _requirements(self) -> list[Requirement]:
         return [requirement for review in self.reviews for requirement in review.requirements]
 
     def _lack_of_support(self, name: str) -> tuple[Any, ...]:
-        return -self.merges(name), self.unmet(name), self._flaws(name), self._ranks(name)
+        return -self._merges(name), self._unmet(name), self._flaws(name), self._ranks(name)
 
     def _flaws(self, name: str) -> int:
         """Of the major ones that checked evidence shows. Minor ones pile up on a favourite."""
@@ -138,6 +137,10 @@ class Count:
 def is_backed(reviews: Sequence[Review]) -> bool:
     """Some reason has evidence that holds, and none has evidence that failed."""
     return any(holds(r.checks) for r in reviews) and not any(failed(r.checks) for r in reviews)
+
+
+def _firsts(reviews: Sequence[Review]) -> set[str]:
+    return {review.ranking[0] for review in reviews if review.ranking}
 
 
 def _common(reviews: Sequence[Review]) -> list[str]:
