@@ -158,6 +158,12 @@ def test_a_name_is_hidden_unless_code_depends_on_the_word(text, shown):
     assert ALIASES.hidden(text) == shown
 
 
+def test_a_name_in_a_candidates_changelog_or_data_is_still_a_name():
+    changed = [("CHANGELOG.md", "- Sum it (osprey-v2)"), ("runs.csv", "osprey,3")]
+    aliases = Aliases.of({"patch-bbbb": ["bo/osprey-v2"]}, [], changed)
+    assert aliases.hidden("osprey-v2, or Osprey") == f"{STAND_IN}, or {STAND_IN}"
+
+
 @pytest.mark.parametrize("said", ["Raise on overflow.", "An overflow wraps."])
 def test_a_word_of_the_manual_is_no_name(said):
     assert (

@@ -8,6 +8,8 @@ from moot.brief import Frozen
 from moot.redact.comments import without_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
+from moot.redact.untracked import is_code_or_record
+from moot.repo.file_types import is_config
 
 STAND_IN = "somebranch"
 """The same for every name, so that swapping two names changes no file. It is valid in code."""
@@ -99,7 +101,8 @@ class Aliases(Frozen):
         if not (words := {word for word in words if _may_hold(low, word)}):
             return words
         shown = self.hidden(text)
-        code = "" if is_document(path) else without_comments(path, shown)
+        is_code = is_config(path) or is_code_or_record(path, text[:2].encode())
+        code = without_comments(path, shown) if is_code and not is_document(path) else ""
         code = f"{path}\n{code}" if is_base and code else _SENTENCE.sub("", code)
         is_manual = is_base and not (is_note(path, text) or is_convention(path))
         lines = shown.split("\n") if is_manual and shown == text else ()
@@ -138,10 +141,11 @@ class Aliases(Frozen):
 
 
 def _spellings(name: str) -> set[str]:
-    """`origin/agent/zebra` is also `agent/zebra`, `agent-zebra` and `zebra`."""
+    """`origin/agent/zebra-2` is also `agent/zebra-2`, `agent-zebra-2`, `zebra-2` and `zebra`."""
     parts = re.sub(r"\.(?:patch|diff)$", "", name.rstrip("/")).split("/")
     tails = ["/".join(parts[-2:]), "-".join(parts[-2:])] if name[:1] not in "./" else []
-    found = {name.rstrip("/"), name.rstrip("/").rpartition("/")[2], parts[-1], *tails}
+    core = re.sub(r"^(?:wt|worktree|agent|try)[-_]|[-_]v?\d+$", "", parts[-1])
+    found = {name.rstrip("/"), name.rstrip("/").rpartition("/")[2], parts[-1], core, *tails}
     return {spelling for spelling in found if spelling.strip("./")}
 
 

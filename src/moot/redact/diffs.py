@@ -26,7 +26,7 @@ class Redacted:
 def redacted(candidate: Candidate, store: Store, snapshot: Snapshot, sealer: Sealer) -> Redacted:
     """Git compares the files as seats read them. The counts are of the true files."""
     true, unnamed = store.files(candidate.tree.id, candidate.paths), snapshot.state.aliases.hidden
-    hidden, held_back, removed = [], [], []
+    hidden, held_back, removed = list[str](), list[str](), list[str]()
     changes: list[Change] = []
     files: dict[str, File] = {}
     before, after = [], []

@@ -106,8 +106,8 @@ class Sealer:
         """Each run of paragraphs that name an option or stand beside one, and its start."""
         pattern = self.names.pattern
         if is_notebook(path):
-            short = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
-            yield from (cell for cell in cells if short or pattern.search(shadow(cell[1])))
+            few = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
+            yield from (cell for cell in cells if few or pattern.search(shadow(cell[1])))
             return
         low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
         spans = [match.span() for match in _PARAGRAPH.finditer(low)]
