@@ -40,6 +40,19 @@ def test_the_terminal_says_why_each_lost_and_what_to_run_next(compared):
     assert not re.search("seat|token|dossier|Marks", report)
 
 
+def test_what_a_check_printed_keeps_its_names_whole(compared):
+    [check] = compared.checks
+    output = check.outputs[BASE].model_copy(update={"text": "FAILED a.py::test_half"})
+    row = compared.matrix.tests[0].model_copy(update={"id": "a.py::test_half"})
+    reasons = dict.fromkeys(compared.matrix.reasons, "Fails a.py::test_half.")
+    changes = {
+        "checks": (check.model_copy(update={"outputs": check.outputs | {BASE: output}}),),
+        "matrix": compared.matrix.model_copy(update={"tests": (row,), "reasons": reasons}),
+    }
+    report = plain(compared.model_copy(update=changes), full=True)
+    assert "Fails `test_half`." in report and "FAILED a.py::test_half" in report
+
+
 def test_an_undecided_comparison_offers_the_seats(compared):
     matrix = compared.matrix.model_copy(update={"winner": None})
     changes = {"winner": None, "outcome": "undecided", "matrix": matrix}

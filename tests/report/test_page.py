@@ -7,6 +7,7 @@ import pytest
 from moot.backends.types import Fault
 from moot.run import archive
 from moot.testing import Scripted, prefers
+from tests.support.pick import WORKERS
 
 HOSTILE = (
     "</pre></details><script>document.title='ran'</script> <img src=x.png> `<b>bold</b>` "
@@ -162,7 +163,10 @@ def test_control_characters_are_dropped_from_prose_and_spelled_out_in_a_reply(de
 
 
 def test_on_a_phone_a_points_link_can_be_tapped_and_a_score_stays_whole(decide, visit):
-    tab = visit(decide("pick"), width=320)
+    judge = prefers("Table", decided_by=["table.1"])
+    claim = {"why_it_works": "It is shared.", "evidence": [WORKERS]}
+    model = Scripted({"advocate-table": {"claims": [claim]}, "judge-*": judge})
+    tab = visit(decide("pick", model=model), width=320)
     assert all(min(box["width"], box["height"]) >= 44 for box in tab.boxes("header .address"))
     labels = tab.evaluate("[...document.querySelectorAll('header .address')].map(a => a.ariaLabel)")
     assert len(set(labels)) == len(labels) > 1

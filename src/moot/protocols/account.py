@@ -12,7 +12,7 @@ from moot.brief import Criterion, Frozen, Language
 from moot.compare.types import Status
 from moot.dossier.types import BRIEF
 from moot.evidence.checks import CheckedEvidence, Experiment
-from moot.protocols.spanish import Say
+from moot.protocols.spanish import ENGLISH, Say
 from moot.text import one_line, shortened
 
 Tone = Literal["plain", "good", "bad", "doubt"]
@@ -54,7 +54,9 @@ class Audience:
         missed = self.either("What your leaning missed", "What the asker’s leaning missed")
         return "Why" if self.leaning in (None, winner) or self.candidates else missed
 
-    def leaned(self, winner: str | None, say: Say = str, named: Callable[[str], str] = str) -> str:
+    def leaned(
+        self, winner: str | None, say: Say = ENGLISH, named: Callable[[str], str] = str
+    ) -> str:
         """A sentence to append to a headline, or nothing."""
         if not self.leaning:
             return ""
@@ -62,9 +64,9 @@ class Audience:
             return " " + say(self.either("That was your leaning.", "That was the asker’s leaning."))
         if self.leaning in self.options:
             said = self.either("You leaned to {}.", "The asker leaned to {}.")
-            return " " + say(said).format(named(self.leaning))
+            return " " + say(said, named(self.leaning))
         said = self.either("Your sealed leaning was “{}”.", "The asker’s sealed leaning was “{}”.")
-        return " " + say(said).format(self.leaning.rstrip("."))
+        return " " + say(said, self.leaning.rstrip("."))
 
 
 class Point(Frozen):

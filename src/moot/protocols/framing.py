@@ -16,7 +16,7 @@ from moot.protocols.account import (
     points,
 )
 from moot.protocols.basis import VerdictBasis
-from moot.protocols.spanish import speaker
+from moot.protocols.spanish import Say
 
 _FIRM = {
     "measured": "Basis: measured. moot ran the code, and the result decides it.",
@@ -29,8 +29,8 @@ def with_basis(
     account: Account, verdict_basis: VerdictBasis, winner: str | None, audience: Audience
 ) -> Account:
     """A verdict that is not firm loses its score, which would read as firmness."""
-    (basis, turns_on, _), say = verdict_basis, speaker(account.language)
-    tips = turns_on and say("What would tip it: {}").format(turns_on)
+    (basis, turns_on, _), say = verdict_basis, Say(account.language)
+    tips = turns_on and say("What would tip it: {}", turns_on)
     if basis is None or basis in _FIRM:
         return account.model_copy(update={"rider": say(_FIRM[basis]) if basis else tips})
     first = []
@@ -43,12 +43,12 @@ def with_basis(
         elif audience.candidates:
             lead = "Unmeasured: {} leads, but no result sets it apart."
         lead, tips = lead if winner else "Unmeasured. {}", ""
-        go_on = say("To have it measured: {}").format(f"`moot reopen {audience.run} --experiments`")
+        go_on = say("To have it measured: {}", f"`moot reopen {audience.run} --experiments`")
         test = Point(text=turns_on or say(_NO_TEST), notes=(go_on,))
         first = points(say("What would settle it"), [test], leads=True)
     leaned = audience.knowing(account.grounds).leaned(winner, say) if winner else ""
     changes = {
-        "headline": say(lead).format(winner or account.headline) + leaned,
+        "headline": say(lead, winner or account.headline) + leaned,
         "rider": tips,
         "tone": "doubt",
         "sections": after_leads(account.sections, first),
@@ -67,14 +67,14 @@ def with_findings(
     has_grid: bool,
 ) -> Account:
     """`said` is searched for experiments. The asker's `checks` are folded if a grid shows them."""
-    say, commands = speaker(account.language), {check.command for check in checks}
+    say, commands = Say(account.language), {check.command for check in checks}
     ran = {
         made.evidence.script: made
         for made in _checks_in(said)
         if isinstance(made.evidence, Experiment) and made.status == "verified"
         if made.evidence.command not in commands
     }
-    title = say("What {} lacks" if winner else "What every option lacks").format(winner)
+    title = say("What {} lacks" if winner else "What every option lacks", winner)
     added = points(title, [Point(text=lacks)] if lacks else [], leads=True)
     if ran:
         added.append(

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from moot.compare.types import Matrix
+from moot.evidence.checks import Kind
 from moot.protocols.account import Account, Diff, Entrant, Section, Standings, Tone, diffs
 from moot.report import grid
 from moot.result import AnyResult, Patch
+from moot.sandbox.types import Output
 from moot.text import plural, some
 
 Part = TypeVar("Part")
@@ -76,6 +78,8 @@ def renamed(part: Part, short: Mapping[str, str]) -> Part:
                 return tuple(map(within, value))
             case dict():
                 return {within(key): within(inner) for key, inner in value.items()}
+            case Output() | Kind():
+                return value  # What was run and what it printed stay word for word.
             case BaseModel():
                 return value.model_copy(update=within(dict(value)))
         return value

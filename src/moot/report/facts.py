@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator
 
 from moot.backends.types import Usage
-from moot.brief import STOCK_QUESTION, Language, Notice
+from moot.brief import STOCK_QUESTION, Notice
 from moot.panel.seat_log import SeatReport
 from moot.protocols import spanish
 from moot.protocols.account import Account, Point, Section, Table, points
-from moot.protocols.spanish import Say
+from moot.protocols.spanish import ENGLISH, Say
 from moot.result import AnyResult
 from moot.text import listing, one_line, plural
 
@@ -25,13 +25,9 @@ _BEFORE_SENDING = (
 )
 
 
-def _language(result: AnyResult) -> Language:
-    """Only a consultation answers in the question's language."""
-    return result.brief.language if result.protocol == "consult" and result.detail else "en"
-
-
 def speaker(result: AnyResult) -> Say:
-    return spanish.speaker(_language(result))
+    """Only a consultation answers in the question's language."""
+    return Say(result.brief.language if result.protocol == "consult" and result.detail else "en")
 
 
 def question(result: AnyResult) -> str:
@@ -59,13 +55,13 @@ def account_of(result: AnyResult, *, for_asker: bool = True) -> Account:
     return Account(headline=f"No result yet: {result.status}.", tone="doubt", reached_by=said)
 
 
-def tokens(usage: Usage, say: Say = str) -> str:
+def tokens(usage: Usage, say: Say = ENGLISH) -> str:
     if usage.input_tokens is None:
         return ""
-    cached = say(" ({} cached)").format(f"{usage.cached_tokens:,}") if usage.cached_tokens else ""
+    cached = say(" ({} cached)", f"{usage.cached_tokens:,}") if usage.cached_tokens else ""
     out = usage.output_tokens
-    written = "" if out is None else say(", {} out").format(f"{out:,}")
-    return say("{} tokens in").format(f"{usage.input_tokens:,}") + cached + written
+    written = "" if out is None else say(", {} out", f"{out:,}")
+    return say("{} tokens in", f"{usage.input_tokens:,}") + cached + written
 
 
 def dollars(cost: float) -> str:
@@ -113,14 +109,14 @@ def caveats(result: AnyResult) -> list[str]:
     said = (
         *(_warning(result, n) for n in warnings if n.code not in _OF_THE_RELAY),
         " ".join(_warning(result, n) for n in warnings if n.code in _OF_THE_RELAY),
-        cuts and speaker(result)("Cut: {}.").format(cuts),
+        cuts and speaker(result)("Cut: {}.", cuts),
     )
     return list(filter(None, said))
 
 
 def _warning(result: AnyResult, notice: Notice) -> str:
-    if _language(result) == "es":
-        return spanish.WARNINGS.get(notice.code, notice.message)
+    if speaker(result).language == "es":
+        return spanish.table()["warnings"].get(notice.code, notice.message)
     if notice.code == "repo-unchanged" and result.folder:
         return "No file changed but those that moot wrote for the debate."
     return notice.message

@@ -148,7 +148,7 @@ def _foot(result: AnyResult) -> str:
     said = [inert(fact, 200) for fact in facts.provenance(result)]
     if result.run and result.status == "finished":
         command = code_span(f"moot show {result.run} --open")
-        said.append(facts.speaker(result)("for all of it: {}").format(command))
+        said.append(facts.speaker(result)("for all of it: {}", command))
     elif result.run:
         said.append(f"to go on: {code_span(f'moot resume {result.run}')}")
     return f"<sub>moot {' · '.join(said)}</sub>"

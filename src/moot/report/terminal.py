@@ -105,7 +105,7 @@ def _section(section: Section, layout: Layout, *, spaced: bool = True) -> Iterat
 def _intake(result: AnyResult) -> Iterator[str]:
     say = facts.speaker(result)
     if result.removed:
-        yield say("Sealed from the seats: {}").format(", ".join(f"“{p}”" for p in result.removed))
+        yield say("Sealed from the seats: {}", ", ".join(f"“{p}”" for p in result.removed))
     if result.reworded:
         yield say("The clerk reworded the brief: --full shows how.")
     if result.folder:
@@ -116,11 +116,11 @@ def _the_rest(result: AnyResult, full: bool) -> str:
     if not result.has_verdict:
         return ""
     say, choose = facts.speaker(result), "" if result.winner else " --choose OPTION"
-    record = say("To record it: {}").format(f"moot accept {result.run}{choose}")
+    record = say("To record it: {}", f"moot accept {result.run}{choose}")
     if result.record:
-        record = say("On record: {}").format(f"{result.record.path} ({result.record.status})")
+        record = say("On record: {}", f"{result.record.path} ({result.record.status})")
     how = "--open" if result.candidates else "--full"
-    rest = say("For all of it: {}").format(f"moot show {result.run} {how}")
+    rest = say("For all of it: {}", f"moot show {result.run} {how}")
     if not result.seats:
         return rest
     return record if full and not result.record else f"{record} · {rest}"

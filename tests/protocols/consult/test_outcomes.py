@@ -6,8 +6,8 @@ import pytest
 
 import moot
 from moot.errors import InputError, MootError
-from moot.protocols.spanish import SPANISH as PHRASES
-from moot.protocols.spanish import listed, speaker
+from moot.protocols.spanish import SPANISH as IN_SPANISH
+from moot.protocols.spanish import table
 from moot.run.store import find
 from moot.testing import Fault, Scripted
 from tests.support.consult import answers, consensus, consult, finding, proposes
@@ -316,21 +316,21 @@ def test_a_spanish_question_gets_an_account_wholly_in_spanish(ask, reviews, head
     def words(phrases):
         return set(re.findall(r"\w+", re.sub(r"\{\w+\}", "", " ".join(phrases)).lower()))
 
-    english = words(PHRASES) - words(PHRASES.values())
+    english = words(table()["phrases"]) - words(table()["phrases"].values())
     shown = " ".join([*texts(account.model_dump()), *account.positions])
     assert len(english) > 50
     assert not english & set(re.findall(r"\w+", shown.lower()))
 
 
 def test_each_language_fills_the_same_blanks():
-    for phrase in PHRASES.items():
+    for phrase in table()["phrases"].items():
         en, es = (sorted(re.findall(r"\{\w*\}", text)) for text in phrase)
         assert en == es, phrase
 
 
 def test_spanish_lists_use_e_before_an_i():
-    say = speaker("es")
-    assert (listed(["coste", "ingresos"], say), listed(["agua", "hielo"], say)) == (
+    listed = IN_SPANISH.listed
+    assert (listed(["coste", "ingresos"]), listed(["agua", "hielo"])) == (
         "coste e ingresos",
         "agua y hielo",
     )

@@ -21,7 +21,7 @@ from moot.protocols.consult.repeats import adding_to, distinct
 from moot.protocols.consult.tally import normalised
 from moot.protocols.consult.types import Choice, ConsultDetail, ConsultTerms, Finding, Status
 from moot.protocols.procedure import Verdict
-from moot.protocols.spanish import Say, SpanishEvidence, listed, speaker
+from moot.protocols.spanish import Say, SpanishEvidence
 
 _STATUSES: dict[Status, tuple[str, Tone]] = {
     "agreed": ("agreed", "good"),
@@ -37,7 +37,7 @@ _PAUSES = ",;:"
 def account(
     brief: Brief[ConsultTerms], verdict: Verdict[ConsultDetail], audience: Audience
 ) -> Account:
-    say, detail, winner = speaker(brief.language), verdict.detail, verdict.winner
+    say, detail, winner = Say(brief.language), verdict.detail, verdict.winner
     alerts, disputed = tuple(_alerts(say, verdict)), _found(detail, "disputed")
     to_settle = _one_each(disputed) if verdict.outcome == "divergence" else []
     everything = (finding for status in _STATUSES for finding in _found(detail, status))
@@ -62,12 +62,11 @@ def account(
         grounds={name: _grounds(say, detail, name) for name in brief.names},
         dissent=tuple(_point(say, finding) for finding in _one_each(disputed)),
         reopen_if=tuple(
-            say("This disputed finding proves true: {claim}").format(claim=f.claim)
+            say("This disputed finding proves true: {claim}", claim=f.claim)
             for f in against_winner[:_IN_SUMMARY]
         ),
         positions={
-            say("Proposer of {option}").format(option=o): _named(say, c)
-            for o, c in detail.choices.items()
+            say("Proposer of {option}", option=o): _named(say, c) for o, c in detail.choices.items()
         }
         | {f"{f.area}: {f.claim}": say(_STATUSES[f.status][0]) for f in detail.findings},
     )
@@ -97,57 +96,61 @@ def _headline(say: Say, verdict: Verdict[ConsultDetail]) -> str:
     detail = verdict.detail
     heard, chosen = len(detail.choices), Counter(_named(say, c) for c in detail.choices.values())
     if verdict.winner:
-        return say("Choose {option}: the proposers agree.").format(option=verdict.winner)
+        return say("Choose {option}: the proposers agree.", option=verdict.winner)
     if verdict.outcome == "none-works":
         return say("None of the options works.")
     if len(chosen) == 1:
         count = heard + len(detail.undefended)
         return say(
-            "No consensus: {heard} of {count} proposers choose {option}, and one failed."
-        ).format(heard=heard, count=count, option=min(chosen))
+            "No consensus: {heard} of {count} proposers choose {option}, and one failed.",
+            heard=heard,
+            count=count,
+            option=min(chosen),
+        )
     if verdict.outcome == "hybrid":
         places = (
-            say("{option} for {areas}").format(option=option, areas=listed(areas[:2], say))
+            say("{option} for {areas}", option=option, areas=say.listed(areas[:2]))
             for option, areas in detail.held.items()
         )
-        return say("Each has its place: {places}.").format(places="; ".join(places))
-    sides = (
-        f"{n} {say('for {option}').format(option=option)}" for option, n in chosen.most_common()
-    )
-    return say("No agreement: {sides}.").format(sides=", ".join(sides))
+        return say("Each has its place: {places}.", places="; ".join(places))
+    sides = (f"{n} {say('for {option}', option=option)}" for option, n in chosen.most_common())
+    return say("No agreement: {sides}.", sides=", ".join(sides))
 
 
 def _reached_by(say: Say, detail: ConsultDetail, audience: Audience) -> str:
-    who = say("{count} blind {experts}") if audience.is_blind else "{count} {experts}"
+    seats = "{count} blind {experts}" if audience.is_blind else "{count} {experts}"
+    who = say(seats, count=len(detail.choices), experts=say(_EXPERTS[detail.domain]))
     if not detail.stopped_early:
         said = "{who} agreed on {agreed} of {total} findings in one round."
     elif _found(detail, "unreviewed"):
         said = "{who} chose the same, so no round was needed."
     else:
         said = "{who} gave the same findings, so no round was needed."
-    return say(said).format(
-        who=who.format(count=len(detail.choices), experts=say(_EXPERTS[detail.domain])),
-        agreed=len(_found(detail, "agreed")),
-        total=len(detail.findings),
-    )
+    return say(said, who=who, agreed=len(_found(detail, "agreed")), total=len(detail.findings))
 
 
 def _alerts(say: Say, verdict: Verdict[ConsultDetail]) -> Iterator[str]:
     detail, heard = verdict.detail, len(verdict.detail.choices)
     for option in detail.undefended:
         yield say(
-            "Only {heard} of {count} proposers were heard: the one for {option} failed."
-        ).format(heard=heard, count=heard + 1, option=option)
+            "Only {heard} of {count} proposers were heard: the one for {option} failed.",
+            heard=heard,
+            count=heard + 1,
+            option=option,
+        )
     yield from (
         say(
-            "The proposer of {option} failed in the round, so what it left unanswered is disputed."
-        ).format(option=option)
+            "The proposer of {option} failed in the round, so what it left unanswered is disputed.",
+            option=option,
+        )
         for option in detail.silent
     )
     if rejected := _found(detail, "rejected"):
         yield say(
-            "Findings rejected because their evidence failed its check: {count} of {total}."
-        ).format(count=len(rejected), total=len(detail.findings))
+            "Findings rejected because their evidence failed its check: {count} of {total}.",
+            count=len(rejected),
+            total=len(detail.findings),
+        )
     if verdict.winner and not _standing(detail, verdict.winner):
         yield say("The proposers choose alike, but no agreed finding supports their choice.")
 
@@ -176,7 +179,7 @@ def _paragraph(say: Say, verdict: Verdict[ConsultDetail], audience: Audience) ->
         yield from dict.fromkeys([reason, *(_sentence(finding.claim) for finding in new[:2])])
         if lost := _for_rivals(detail, winner):
             doubt = f" ({say('disputed')})" * (lost[0].status == "disputed")
-            yield say("What you give up: {claim}").format(claim=_sentence(lost[0].claim + doubt))
+            yield say("What you give up: {claim}", claim=_sentence(lost[0].claim + doubt))
         return
     chosen = sorted({_named(say, choice) for choice in detail.choices.values()})
     if verdict.outcome == "hybrid":
@@ -184,19 +187,21 @@ def _paragraph(say: Say, verdict: Verdict[ConsultDetail], audience: Audience) ->
             inside = set(map(normalised, areas))
             best = next(f for f in _found(detail, "agreed", option) if normalised(f.area) in inside)
             claim = _sentence(best.claim)
-            yield say("For {areas}, choose {option}. {claim}").format(
-                areas=listed(areas, say), option=option, claim=claim
+            yield say(
+                "For {areas}, choose {option}. {claim}",
+                areas=say.listed(areas),
+                option=option,
+                claim=claim,
             )
     elif verdict.outcome == "none-works":
         yield from dict.fromkeys(_sentence(choice.reason) for choice in detail.choices.values())
     else:
         yield from (
-            say("For {option}: {reason}").format(option=o, reason=_reason(say, detail, o))
-            for o in chosen
+            say("For {option}: {reason}", option=o, reason=_reason(say, detail, o)) for o in chosen
         )
     objected = {normalised(f.area): f.area for f in _found(detail, "disputed") if f.objections}
     if objected:
-        yield say("They disagree on {areas}.").format(areas=listed(objected.values(), say))
+        yield say("They disagree on {areas}.", areas=say.listed(objected.values()))
     elif verdict.outcome == "divergence" and len(chosen) > 1 and not detail.silent:
         yield say("They dispute no finding, and differ on how much each one weighs.")
     if verdict.outcome == "divergence":
@@ -214,13 +219,13 @@ def _for_rivals(detail: ConsultDetail, option: str) -> list[Finding]:
 
 def _point(say: Say, finding: Finding) -> Point:
     status, tone = _STATUSES[finding.status]
-    evidence = SpanishEvidence if say(status) != status else CheckedEvidence
-    side = finding.favours and say("for {option}").format(option=finding.favours)
+    evidence = SpanishEvidence if say.language == "es" else CheckedEvidence
+    side = finding.favours and say("for {option}", option=finding.favours)
     notes = [
-        (
-            say("{proposer} objects: {reason}") if stance.reason else say("{proposer} disputes it.")
-        ).format(
-            proposer=say("Proposer of {option}").format(option=stance.by), reason=stance.reason
+        say(
+            "{proposer} objects: {reason}" if stance.reason else "{proposer} disputes it.",
+            proposer=say("Proposer of {option}", option=stance.by),
+            reason=stance.reason,
         )
         for stance in finding.objections
     ]
@@ -239,14 +244,11 @@ def _point(say: Say, finding: Finding) -> Point:
 def _voices(say: Say, detail: ConsultDetail) -> Voices:
     def voice(own: str) -> Voice:
         now, first = detail.choices[own], detail.first_choices[own]
-        stance = (
-            say("chooses {option}")
-            if now.option == first.option
-            else say("chooses {option} (at first, {first})")
-        )
+        same = now.option == first.option
+        stance = "chooses {option}" if same else "chooses {option} (at first, {first})"
         return Voice(
-            speaker=say("Proposer of {option}").format(option=own),
-            stance=stance.format(option=_named(say, now), first=_named(say, first)),
+            speaker=say("Proposer of {option}", option=own),
+            stance=say(stance, option=_named(say, now), first=_named(say, first)),
             points=(Point(text=now.reason),),
         )
 
@@ -259,7 +261,7 @@ def _grounds(say: Say, detail: ConsultDetail, option: str) -> Grounds:
         return [Point(label=f.area, text=f.claim, checks=f.checks) for f in kept]
 
     chose = [
-        Point(label=say("Proposer of {option}").format(option=own), text=choice.reason)
+        Point(label=say("Proposer of {option}", option=own), text=choice.reason)
         for own, choice in detail.choices.items()
         if choice.option == option
     ]

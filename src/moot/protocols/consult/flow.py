@@ -10,7 +10,7 @@ from moot.protocols.consult.domain import domain_of
 from moot.protocols.consult.seats import Proposal, Proposer, Review
 from moot.protocols.consult.types import Choice, ConsultDetail, ConsultTerms, Proposed, Stance
 from moot.protocols.procedure import Verdict
-from moot.protocols.spanish import speaker
+from moot.protocols.spanish import Say
 
 
 def seats(brief: Brief[ConsultTerms]) -> list[str]:
@@ -46,7 +46,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
         panel.publish(f"{handle[own]}.md", _page(own, proposed))
         if answer.reply.thin:
             thin = "The proposer for {option} repeated itself, and gave fewer than three findings."
-            panel.warn("few-findings", speaker(brief.language)(thin).format(option=own))
+            panel.warn("few-findings", Say(brief.language)(thin, option=own))
 
     # Findings merge by their content. If everyone gave every one, or all would choose the same,
     # there is nothing to discuss.
@@ -78,7 +78,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     outcome, winner = tally.verdict(findings, {o: c.option for o, c in choices.items()}, names)
     if outcome in ("consensus", "none-works"):
         alike = "The proposers are samples of one model, so they can all be wrong the same way."
-        panel.warn("one-model", speaker(brief.language)(alike))
+        panel.warn("one-model", Say(brief.language)(alike))
 
     detail = ConsultDetail(
         domain=domain,
