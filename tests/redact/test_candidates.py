@@ -1,5 +1,7 @@
 """Seats read a candidate's change, and not its name, its data or what it says for itself."""
 
+import json
+
 import pytest
 
 import moot
@@ -225,3 +227,11 @@ def test_a_candidate_of_only_secret_files_is_refused_only_if_it_was_named(root, 
     assert len(choose(root, ["agent/*"])[0].options) == 3
     with pytest.raises(moot.InputError, match="only files that are secret"):
         choose(root, ["agent/elk", "agent/yak"])
+
+
+def test_a_notebook_on_another_subject_loses_nothing_and_needs_no_clerk(root, git):
+    cell = {"cell_type": "markdown", "source": ["The second version plots better."]}
+    (root / "plots.ipynb").write_text(json.dumps({"cells": [cell]}))
+    git(root, "add", "-A")
+    result, model = choose(root, ["agent/zebra", "agent/yak"], clerk=None)
+    assert (result.removed, model.sent("clerk")) == ((f"PLAN.md: I recommend {STAND_IN}.",), [])

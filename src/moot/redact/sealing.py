@@ -146,7 +146,7 @@ class Sealer:
         """
         if not self._judges_code:
             return []
-        is_informal = is_note(path, prose) or is_convention(path)
+        is_informal = (is_note(path, prose) and not is_notebook(path)) or is_convention(path)
 
         def leans(low: str) -> bool:
             if STAND_IN in low or cues.PERSONAL.search(low):

@@ -37,7 +37,7 @@ def changed(candidates: Candidates, trees: Store) -> Texts:
     """Candidates' files, and the base's where they differ from its checkout's last commit."""
     base = candidates.base
     wanted = [(option.tree.id, option.paths) for option in candidates.options]
-    if head := git.commit_of(Path(base.checkout), "HEAD"):
+    if head := candidates.commit and git.commit_of(Path(base.checkout), "HEAD"):
         edited = [path for path in trees.differing(head, base.id) if path not in base.untracked]
         wanted += [(head, edited), (base.id, edited)]
     for tree, paths in wanted:
