@@ -230,7 +230,10 @@ def test_a_candidate_of_only_secret_files_is_refused_only_if_it_was_named(root, 
 
 
 def test_a_notebook_on_another_subject_loses_nothing_and_needs_no_clerk(root, git):
-    cell = {"cell_type": "markdown", "source": ["The second version plots better."]}
+    cell = {
+        "cell_type": "markdown",
+        "source": ["Let's use Matrices. The second version plots better."],
+    }
     (root / "plots.ipynb").write_text(json.dumps({"cells": [cell]}))
     git(root, "add", "-A")
     result, model = choose(root, ["agent/zebra", "agent/yak"], clerk=None)

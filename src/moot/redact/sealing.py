@@ -104,14 +104,15 @@ class Sealer:
 
     def about(self, path: str, text: str) -> Iterator[tuple[int, str]]:
         """Each run of paragraphs that name an option or stand beside one, and its start."""
-        pattern = self.names.pattern
+        if not (pattern := self.names.pattern).search(shadow(text)):
+            return
         if is_notebook(path):
             few = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
             yield from (cell for cell in cells if few or pattern.search(shadow(cell[1])))
             return
         low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
         spans = [match.span() for match in _PARAGRAPH.finditer(low)]
-        short = len(spans) <= _READ_WHOLE and pattern.search(low)
+        short = len(spans) <= _READ_WHOLE
         naming = {n for n, span in enumerate(spans) if short or pattern.search(low, *span)}
         near = {n + step for n in naming for step in (-1, 0, 1) if 0 <= n + step < len(spans)}
         for first in sorted(n for n in near if n - 1 not in near):

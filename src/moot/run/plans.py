@@ -59,7 +59,7 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None, roo
     notes = {
         path: list(sealer.about(path, left.text(path) or ""))
         for path in spans
-        if sealer.names.all and is_document(path) and not is_convention(path)
+        if is_document(path) and not is_convention(path)
     }
     # The clerk reads every note that names an option, since no list of words knows a leaning.
     # Those that have leaned once go first. In those that do not fit, an opinion is taken for one.

@@ -158,7 +158,7 @@ WORK = (
 )
 _AGENT = r"(?:claude|codex|(?:chat)?gpt|copilot|cursor(?![._(])|gemini|devin|aider|opus|windsurf)"
 LIKING = re.compile(
-    r"\b(?:prefer\w*|recommend\w*|favou?r\w*|lean(?:s|ing)|votes?|go(?:ing)? with|rather(?! than)"
+    r"\b(?:prefer\w*|recommend\w*|favou?r\w*|lean(?:s|ing)|votes?|go(?:ing)? with|(?:woul)?d rather"
     r"|(?:i|we|team) (?:\w+ )?(?:like|love|want)s?|likes|loves|fan|keen|money is on|winner|wins?"
     r"|best|better|nicer|cleane(?:r|st)|(?:'d|should|let's|please|to) (?:\w+ )?(?:merge|ship|pick)"
     rf"|(?:'d|to) take|'s pick|way to go|{_PRAISE}|{_SCORN})\b"
