@@ -129,3 +129,13 @@ def test_an_earlier_run_keeps_the_outcome_that_it_had(repo, leaning):
     first = quick(repo, least_bad, leaning=leaning)
     [earlier] = section(quick(repo, examiner()), "Earlier runs on these options").points
     assert earlier.text == f"pick {first.run} of {first.created[:10]}: Table is the least bad, 2–0."
+
+
+@pytest.mark.sandbox
+def test_a_script_with_three_figures_is_named_once_by_its_question(repo):
+    command = "grep work deploy/*.py\necho db: $(wc -l < app/db.py)\necho app: $(ls app | wc -l)"
+    script = {"question": "How large is it?", "command": command}
+    evidence = [script | {"shows": shows} for shows in ("workers = 4", "db: 2", "app: 2")]
+    report = plain(quick(repo, prefers("Table", evidence=evidence), experiments=True))
+    assert "experiment verified: How large is it?\n" in report and "grep" not in report
+    assert report.count("workers = 4; db: 2; app: 2") == 1

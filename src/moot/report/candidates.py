@@ -60,6 +60,8 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
 def short_tests(matrix: Matrix) -> dict[str, str]:
     """The tests that the standings name, without their files where that leaves no doubt."""
     said, ids = " ".join(matrix.reasons.values()), {row.id for row in matrix.tests}
+    if len(ids) == 1 and " " in min(ids):  # With an unknown runner, the command is the one test.
+        return {min(ids): "the check"}
     ends = Counter(test.rpartition("::")[2] for test in ids)
     named = (test.rpartition("::") for test in ids if test in said)
     return {f"{file}::{end}": f"`{end}`" for file, _, end in named if file and ends[end] == 1}
@@ -68,7 +70,7 @@ def short_tests(matrix: Matrix) -> dict[str, str]:
 def renamed(part: Part, short: Mapping[str, str]) -> Part:
     """Any part of an account, with short names in place of the long ones."""
     names = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![\w/-])(?:{names})(?![\w/\[-])")
+    pattern = re.compile(rf"(?<![\w/`-])(?:{names})(?![\w/\[-])")
 
     def within(value: Any) -> Any:
         match value:
