@@ -186,7 +186,10 @@ class Field:
         for who, has, lacks in (("it", other, first), (first.name, first, other)):
             if only := [path for path in has.diffs if path not in lacks.diffs]:
                 said.append(f"Only {who} changes {some(only, 4)}.")
-        name, note = renamed((other.name, " ".join(said) or "The same change."), self.short)
+        name, note = renamed(
+            (other.name, " ".join(said) or "No difference in the files that may be shown."),
+            self.short,
+        )
         return Diff(name=name, note=note, files=_within(other.versus, room))
 
 

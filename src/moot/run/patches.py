@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moot.redact.code_options import CodeOption, text_of
+from moot.repo.file_types import is_generated
 from moot.repo.store import Store
 from moot.repo.types import File
 from moot.result import Patch
@@ -27,8 +28,8 @@ def _differences(first: CodeOption, options: Sequence[CodeOption]) -> dict[str, 
     for option in options:
         for file in (f for f in option.files if f.path in ours and f != ours[f.path]):
             path = f"{option.name}/{file.path}"
-            before.append(File(path, (text_of(ours[file.path]) or "").encode()))
-            after.append(File(path, (text_of(file) or "").encode()))
+            before.append(File(path, _shown(ours[file.path])))
+            after.append(File(path, _shown(file)))
     if not before:
         return {}
     with tempfile.TemporaryDirectory() as empty:
@@ -38,6 +39,10 @@ def _differences(first: CodeOption, options: Sequence[CodeOption]) -> dict[str, 
     for file in after:
         name, _, path = file.path.partition("/")
         found.setdefault(name, {})[path] = hunks.get(
-            file.path, "They differ, but in no line of text."
+            file.path, "They differ, in nothing that can be shown."
         )
     return found
+
+
+def _shown(file: File) -> bytes:
+    return b"" if is_generated(file.path) else (text_of(file) or "").encode()

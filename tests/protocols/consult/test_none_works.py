@@ -40,3 +40,4 @@ def test_one_proposer_that_finds_none_works_prevents_a_consensus_on_the_nearest_
     assert (result.outcome, result.winner) == ("divergence", None)
     assert "1 for none of them" in result.account().headline
     assert result.turns_on == footing["turns_on"]
+    assert result.account().rider == "What would tip it: Whether jobs may be lost."
