@@ -5,16 +5,17 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from moot.patterns import lazy
 from moot.text import one_line, printable
 
-_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)[{%]|:(?=//)")
-_BLOCK_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=-]))")
-_CLOSES_HEADING = re.compile(r"(?<= )#(?=#*$)")
-_SIMPLE_CODE = re.compile(r"(?<![`\\])(`[^`\s<|\\](?:[^`<|\\]*[^`\s<|\\])?`)(?!`)")
+_INLINE = lazy(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)[{%]|:(?=//)")
+_BLOCK_START = lazy(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=-]))")
+_CLOSES_HEADING = lazy(r"(?<= )#(?=#*$)")
+_SIMPLE_CODE = lazy(r"(?<![`\\])(`[^`\s<|\\](?:[^`<|\\]*[^`\s<|\\])?`)(?!`)")
 
 
 # GitHub makes links of these whatever is escaped in them, but never inside code.
-_ADDRESS = re.compile(
+_ADDRESS = lazy(
     r"(?<![\w.+-])((?:(?:https?|ftp)://|www\.|[\w.+-]{1,64}@(?=[\w-]+\.[a-z]))[^\s`<>|\\]*[\w/=#-])",
     re.IGNORECASE,
 )

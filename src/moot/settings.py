@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError
 from moot.brief import RUBRIC, Criterion, Frozen, Notice
 from moot.errors import InputError
 from moot.files import home, write_text
+from moot.patterns import lazy
 from moot.text import did_you_mean, listing, one_line, read_text, shortened
 
 T = TypeVar("T", bound=Frozen)
@@ -36,10 +37,10 @@ MAX_WEIGHT = 1_000_000
 _STOPS = ("untrusted-model", "unnamed-key")
 
 STRAIGHT_QUOTES = str.maketrans("“”‘’\xa0", "\"\"'' ")
-_PROVIDER = re.compile(r"(local|relay)$|(local|anthropic|openai|google|openrouter|ollama):")
+_PROVIDER = lazy(r"(local|relay)$|(local|anthropic|openai|google|openrouter|ollama):")
 _KEYED = ("anthropic", "openai", "google", "openrouter")
 # tomllib takes time and memory by the square of a key's parts.
-_LONG_KEY = re.compile(
+_LONG_KEY = lazy(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
 )
 

@@ -9,16 +9,15 @@ from statistics import median
 
 from moot.brief import Frozen
 from moot.compare.types import BASE
+from moot.patterns import lazy
 from moot.sandbox.types import Output
 from moot.text import ends
 
 MOST_FIGURES = 12
 _WORTH_COMPARING = 300
 NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"
-_FIGURE = re.compile(
-    rf"(?m)^ *(\w[^:=\n]{{0,59}})[:=] *({NUMBER}) ?((?:[^\W\d]|[%°$€])\S{{0,11}})? *$"
-)
-_NOISE = re.compile(
+_FIGURE = lazy(rf"(?m)^ *(\w[^:=\n]{{0,59}})[:=] *({NUMBER}) ?((?:[^\W\d]|[%°$€])\S{{0,11}})? *$")
+_NOISE = lazy(
     r"""(?x)
     \b0x[\da-fA-F]{9,16}\b                                  # an address, not a 32-bit number
     | (?:/tmp|/var/folders)/[^\s/'"]+(?:/pytest-\d+)?
@@ -30,7 +29,7 @@ _NOISE = re.compile(
     """,
     re.MULTILINE,
 )
-_SOURCE_LINE = re.compile(
+_SOURCE_LINE = lazy(
     r"(?<![\w-])([\w-]{1,80}\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cc|cpp|h))(?::\d+){1,2}"
 )
 

@@ -1,11 +1,9 @@
 """What a judge is shown of a quote: its lines, those around them, and whether it is a comment."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
 from unicodedata import normalize
-
-from pygments.lexers import get_lexer_for_filename
-from pygments.token import Comment, String
-from pygments.util import ClassNotFound
 
 from moot.evidence.quote_finder import Found
 from moot.repo.file_types import is_prose
@@ -50,11 +48,21 @@ def _tail(line: str, most: int) -> str:
     return line if len(line) <= most else f"…{line[-most:]}"
 
 
+def _lexer(file: PurePosixPath) -> Any:
+    """By name or suffix. Pygments' own search would first compile a thousand globs."""
+    from pygments.lexers import find_lexer_class, get_all_lexers
+
+    wanted = {file.name, f"*{file.suffix}"}
+    names = (name for name, _, globs, _ in get_all_lexers(plugins=False) if wanted & {*globs})
+    kind = max(map(find_lexer_class, names), key=lambda k: (k.priority, k.__name__), default=None)
+    return kind and kind(stripnl=False)
+
+
 def _is_comment(path: str, text: str, first: int, last: int) -> bool:
     """Whether all between the offsets is comment or docstring. False in an unknown language."""
-    try:
-        lexer = get_lexer_for_filename(path, stripnl=False)
-    except ClassNotFound:
+    from pygments.token import Comment, String
+
+    if not (lexer := _lexer(PurePosixPath(path))):
         return False
     offset = 0
     for kind, value in lexer.get_tokens(text):

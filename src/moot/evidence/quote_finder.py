@@ -7,6 +7,8 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 from unicodedata import normalize
 
+from moot.patterns import lazy
+
 # Matching whole tokens keeps `x = 1` out of `max = 10` and `= 0` out of `!= 0`. A string of
 # spaces is a token, so that " " is not "". Scripts without spaces go by the character.
 _WORDS = (
@@ -15,18 +17,18 @@ _WORDS = (
 )
 # An arrow, or a run of one sign with any `=` after it. So `=-` is two operators, and `-=` one.
 _OPERATORS = r"<=>|[-=<|]>|<-(?!\d)|[=!]~|([-+*/<>=!&|%^~])\1*=*"
-_TOKEN = re.compile(rf"{_WORDS}|{_OPERATORS}|[^\s\0]")
+_TOKEN = lazy(rf"{_WORDS}|{_OPERATORS}|[^\s\0]")
 # For a quote that ends by closing its own angle bracket, which is no part of `>>` or `>=`.
-_TOKEN_IN_BRACKETS = re.compile(rf"{_WORDS}|>|{_OPERATORS}|[^\s\0]")
-_CLOSING = re.compile(r"(?:[^\s=-]|> )>$")
+_TOKEN_IN_BRACKETS = lazy(rf"{_WORDS}|>|{_OPERATORS}|[^\s\0]")
+_CLOSING = lazy(r"(?:[^\s=-]|> )>$")
 # One character for one, so that columns stay true: quotation marks, dashes and invisible spaces.
 _AS_TYPED = str.maketrans(
     "\u2018\u2019\u02bc\u201c\u201d\u201e\u2010\u2011\u2013\u2014\u2212\u200b\u2060\ufeff",
     "'''" + '"""' + "-----" + "   ",
 )
-_MARKER = re.compile(r"\s*(#+:?|//[/!]?|--|;+|%+|\*|>)(?=\s|$)")
-_TRAILING = re.compile(r"\S\s+(#|//|--) \w+ \w")
-_PROSE = re.compile(r"[^\W\d]\w*[,.]? +[^\W\d]")
+_MARKER = lazy(r"\s*(#+:?|//[/!]?|--|;+|%+|\*|>)(?=\s|$)")
+_TRAILING = lazy(r"\S\s+(#|//|--) \w+ \w")
+_PROSE = lazy(r"[^\W\d]\w*[,.]? +[^\W\d]")
 
 
 class Found(NamedTuple):

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-_TOKEN = re.compile(
+from moot.patterns import lazy
+
+_TOKEN = lazy(
     r'(?P<gap>\s+|//[^\n]*|/\*.*?\*/)|"(?:[^"\\]|\\.)*"|[{}\[\]:,]|[^\s{}\[\]:,"/]+|.', re.S
 )
 _DEPTH = {"{": 1, "[": 1, "}": -1, "]": -1}
-_REST_OF_LINE = re.compile(r"(?:[ \t]*(?://[^\n]*|/\*(?:(?!\*/)[^\n])*\*/))*")
+_REST_OF_LINE = lazy(r"(?:[ \t]*(?://[^\n]*|/\*(?:(?!\*/)[^\n])*\*/))*")
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """The packaged skills, as they are written into a host's folder."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from moot import own_command
+from moot.patterns import lazy
 
 FOLDER = Path(__file__).parent / "skills"
 PORTABLE = "The command is `moot`."
-_STAMP = re.compile(r"\n<!-- From moot install \((\w+)\)\. An edited copy is left alone\. -->\n\Z")
+_STAMP = lazy(r"\n<!-- From moot install \((\w+)\)\. An edited copy is left alone\. -->\n\Z")
 
 
 def packaged() -> dict[str, str]:

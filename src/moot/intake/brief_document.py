@@ -13,6 +13,7 @@ from moot.brief import Option
 from moot.intake.options import split_option
 from moot.intake.pasted import labelled, parse_pasted, without_struck
 from moot.intake.user_input import Draft
+from moot.patterns import lazy
 from moot.records.outline import Block, Outline, Section, outline
 from moot.records.reader import Record, parse_record, section_for, title_section
 from moot.records.stamp import lines_before_stamp
@@ -33,17 +34,17 @@ _ROLES = {
     "leaning": r"(?:my |our |mi )?(?:leaning|preference|recommendation|gut feeling|inclinacion"
     r"|preferencia|recomendacion)",
 }
-_ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _ROLES.items()))
-_LABEL = re.compile(r"[*_:]{0,2}([^\W\d_][\w' ]{2,30})(?:[*_]{0,2}:[*_]{0,2}(?: +|$)|\*\*$)")
-_HEADER = re.compile(r"^[ *:-]{0,4}(title|status|resolution)\**:\** *(\S.*)\n?", re.I | re.M)
-_ARGUES = re.compile(
+_ROLE = lazy("|".join(f"(?P<{role}>{names})" for role, names in _ROLES.items()))
+_LABEL = lazy(r"[*_:]{0,2}([^\W\d_][\w' ]{2,30})(?:[*_]{0,2}:[*_]{0,2}(?: +|$)|\*\*$)")
+_HEADER = lazy(r"^[ *:-]{0,4}(title|status|resolution)\**:\** *(\S.*)\n?", re.I | re.M)
+_ARGUES = lazy(
     r"\W*(?:(?:good|bad|neutral),? because"
     r"|(?:pros?|cons?|(?:dis)?advantages?|drawbacks)\W*(?::|$))",
     re.I,
 )
-_TYPED_BULLET = re.compile(r"^( {0,8})[•◦▪·][ \t]+", re.M)
-_COMMENT = re.compile(r"<!--((?:(?!<!--).)*?)-->", re.S)
-_PATH = re.compile(r"`+([^`]+)`+|\]\((?!\w+://)([^()]+)\)")
+_TYPED_BULLET = lazy(r"^( {0,8})[•◦▪·][ \t]+", re.M)
+_COMMENT = lazy(r"<!--((?:(?!<!--).)*?)-->", re.S)
+_PATH = lazy(r"`+([^`]+)`+|\]\((?!\w+://)([^()]+)\)")
 _HEADER_LINES = 30
 
 

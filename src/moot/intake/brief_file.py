@@ -7,11 +7,12 @@ from typing import Any
 from moot.brief import Option
 from moot.errors import InputError
 from moot.intake.user_input import Draft
+from moot.patterns import lazy
 from moot.settings import parse_toml
 from moot.text import did_you_mean, listing, read_text
 
 _DOCUMENTS = (".md", ".markdown", ".rst")
-_KEY = re.compile(r"^(?:question|options) *=", re.I | re.M)
+_KEY = lazy(r"^(?:question|options) *=", re.I | re.M)
 _PROTOCOLS = ("pick", "debate", "council", "consult", "arbitrate")
 _TEXTS = ("question", "feature", "leaning")
 _LISTS = ("constraints", "files", "exhibits", "exclude")

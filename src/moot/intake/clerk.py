@@ -13,13 +13,14 @@ from moot.intake.clerk_task import ClerkTask
 from moot.intake.seal import without
 from moot.panel.reply import Ask, Items, Reply, Words
 from moot.panel.seat import Seat
+from moot.patterns import lazy
 from moot.redact.leanings import cues
 from moot.redact.leanings.finder import Cut
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import unbulleted, words
 from moot.text import fold, one_line
 
-_NUMBERS = re.compile(r"\[?(\d{1,6})\]?(?: ?[-–] ?\[?(\d{1,6})\]?)?")
+_NUMBERS = lazy(r"\[?(\d{1,6})\]?(?: ?[-–] ?\[?(\d{1,6})\]?)?")
 
 Spans = Annotated[tuple[Annotated[str, Words(80)], ...], Items(0, 60)]
 Place = tuple[int, int, int]

@@ -4,16 +4,17 @@ import re
 
 from moot.brief import Notice
 from moot.intake.user_input import Understood
+from moot.patterns import lazy
 from moot.redact.leanings.prose import shadow
 
-_COSTLY = re.compile(
+_COSTLY = lazy(
     r"\b(?:schemas?|models?|apis?|contracts?|public|modules?|packages?|dependenc\w+|librar\w+|auth\w*"
     r"|infra\w*|databases?|tables?|columns?|migrat\w+|protocols?|wire|endpoints?|secur\w+|stor\w+"
     r"|architect\w+|customers?|clients?|users?|breaking|compatib\w+|exported|sdk|brand\w*|product\w*"
     r"|accessib\w+|pars\w+|tsv|csv|delimit\w+|esquemas?|tablas?|columnas?|public[oa]|usuarios?"
     r"|clientes?|datos|data)\b"
 )
-_CHEAP = re.compile(
+_CHEAP = lazy(
     r"\b(?:(?:name|call|rename) (?:\w+ ){0,3}(?:local|loop|private|temp\w*|helper) \w+"
     r"|(?:name|call|rename|naming)(?: for| of)? (?:this|the|a|my) variable|variable name"
     r"|(?:local|loop|temp\w*) (?:variable|counter|index)\b(?=.*\bname)|trailing commas?"
@@ -31,22 +32,22 @@ _COSMETIC = (
     {"2 spaces", "4 spaces"},
     {"2", "4 spaces"},
 )
-_LOOK_UP = re.compile(
+_LOOK_UP = lazy(
     r"\W*(?:what(?:'s| is) the (?:default (?:port|value)|latest version|syntax|capital)\b"
     r"|what does \S+ (?:stand for|mean)|(?:in )?what year|who (?:wrote|invented|created)"
     r"|cual es (?:el puerto por defecto|la ultima version|la sintaxis|la capital)|que significa)"
 )
-_SETTLED = re.compile(
+_SETTLED = lazy(
     r"\b(?:(?:decision|this|it) (?:is|has been) (?:already (?:made|decided|settled)|final)"
     r"|just (?:confirm|rubber-?stamp) (?:it|this)|ya esta decidido)\b"
 )
-_DOUBT = re.compile(r"\b(?:but|doubt|reconsider|revisit|wrong|unless|once|if|pero|dud\w+)\b")
-_FAULT = re.compile(
+_DOUBT = lazy(r"\b(?:but|doubt|reconsider|revisit|wrong|unless|once|if|pero|dud\w+)\b")
+_FAULT = lazy(
     r"\W*(?:(?:why|por que) .{0,120}\b(?:fail\w*|crash\w*|hang\w*|leak\w*|broken|flaky|slow|errors?"
     r"|tim(?:e|es|ing) out|falla\w*|lent[oa])\b|debug\b|diagnose\b"
     r"|what(?:'s| is) (?:causing|wrong))"
 )
-_WRITING = re.compile(
+_WRITING = lazy(
     r"\W*(?:please |help me )?(?:write|draft|co-?write|proofread|redacta|escribe)\b(?! path| ahead)"
 )
 

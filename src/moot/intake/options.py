@@ -7,6 +7,7 @@ from moot.brief import Option
 from moot.errors import InputError
 from moot.intake.pasted import labelled
 from moot.intake.seal import Seal, without
+from moot.patterns import lazy
 from moot.redact.leanings import cues
 from moot.redact.leanings.finder import Finder
 from moot.redact.leanings.names import Names
@@ -14,12 +15,12 @@ from moot.redact.leanings.prose import ATOM, sentences, shadow, tidy
 from moot.text import one_line
 
 LONGEST_NAME = 120
-_DIVIDER = re.compile(r"(?<!:):(?:\*\*)?(?=\s|$)|\n|\s[-–—]{1,2}\s|—|(?<=\S\*\*)\.? (?=[A-Z])")
+_DIVIDER = lazy(r"(?<!:):(?:\*\*)?(?=\s|$)|\n|\s[-–—]{1,2}\s|—|(?<=\S\*\*)\.? (?=[A-Z])")
 _SIGNS = "⭐🌟★👍👈👉🏆🥇❤✓✔✅☑"
-_SIGN = re.compile(rf"[{_SIGNS}]|(?<!\S)\[[xX]\](?!\S)|^\* ")
+_SIGN = lazy(rf"[{_SIGNS}]|(?<!\S)\[[xX]\](?!\S)|^\* ")
 # A star is part of a name in Forward A*, RRT*, char* and SELECT *.
-_STARRED = re.compile(r"(?:[A-Z]|\b(?:char|void|int|[Ss]elect|[Tt]heta) ?)\*$")
-_EMPHASIS = re.compile(r"(\*\*?)([^*]+)\1")
+_STARRED = lazy(r"(?:[A-Z]|\b(?:char|void|int|[Ss]elect|[Tt]heta) ?)\*$")
+_EMPHASIS = lazy(r"(\*\*?)([^*]+)\1")
 
 
 def split_option(text: str) -> Option:

@@ -4,33 +4,34 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from moot.patterns import lazy
 from moot.redact.leanings.prose import FENCE, sentences, shadow, unbulleted
 
 _SIGN = r"(?:[⭐🌟★✓✔✅☑👉🏆❯→]|\[[ xX]\])"
-_ITEM = re.compile(
+_ITEM = lazy(
     rf"(?P<indent> {{0,8}})(?P<bullet>[-*+•] |#{{1,6}} )? ?(?P<sign>{_SIGN} ?)?(?P<bold>\*\*)?(?:"
     r"(?P<noun>(?:option|opci[oó]n|approach|alternativ[ae]|enfoque) )\(?(?P<named>[a-h1-9])\b\)?"
     r"|[(\[]?(?P<label>[a-h1-9])(?:[)\]]|[.:](?=[ *])|(?= [-–—] )))"
     r"(?P<tag> ?\([^()]{1,40}\))?(?P<shut>\*\*)?(?:[.:]| ?[-–—](?= ))?(?P<close>\*\*)? *",
     re.I,
 )
-_BULLET = re.compile(rf"(?P<indent> {{0,8}})(?:[-*+•] +|(?={_SIGN} ))")
-_INLINE = re.compile(r"(?<!\S)(?:\*\*)?(?:\(?([A-Ha-h1-9])\)|(?:Option|Opci[oó]n) ([A-H1-9]):)[ *]")
+_BULLET = lazy(rf"(?P<indent> {{0,8}})(?:[-*+•] +|(?={_SIGN} ))")
+_INLINE = lazy(r"(?<!\S)(?:\*\*)?(?:\(?([A-Ha-h1-9])\)|(?:Option|Opci[oó]n) ([A-H1-9]):)[ *]")
 # A terminal menu, as coding agents draw it: its cursor, and the entries that it always ends with.
-_CURSOR = re.compile(r"^[❯›] (?=\d\. )", re.M)
-_STRUCK = re.compile(r"^ {0,8}(?:[-*+•]|\w[.)]|\||#{1,6}) +~~[^~\n]+~~.*\n?(?: {2,}\S.*\n?)*", re.M)
-_MENU = re.compile(r"^ {0,8}\d\. (?:type something|chat about this|other)\.?$", re.I | re.M)
-_TABLE = re.compile(r"^\|.*\n\|[-:| ]+\n(?:\|.*(?:\n|\Z)){2,}", re.M)
-_COLUMN = re.compile(r"\W*(?:option|choice|alternativ[ae]|approach|opcion|enfoque)s?\W*")
-_OFFERS = re.compile(
+_CURSOR = lazy(r"^[❯›] (?=\d\. )", re.M)
+_STRUCK = lazy(r"^ {0,8}(?:[-*+•]|\w[.)]|\||#{1,6}) +~~[^~\n]+~~.*\n?(?: {2,}\S.*\n?)*", re.M)
+_MENU = lazy(r"^ {0,8}\d\. (?:type something|chat about this|other)\.?$", re.I | re.M)
+_TABLE = lazy(r"^\|.*\n\|[-:| ]+\n(?:\|.*(?:\n|\Z)){2,}", re.M)
+_COLUMN = lazy(r"\W*(?:option|choice|alternativ[ae]|approach|opcion|enfoque)s?\W*")
+_OFFERS = lazy(
     r"\b(?:options?|choices?|alternatives?|approaches|ways|candidates|paths|either|which"
     r"|opciones|alternativas|enfoques|formas|cual)\b"
 )
-_OTHER = re.compile(
+_OTHER = lazy(
     r"\b(?:constraints?|requirements?|steps?|facts?|context|notes?|files?|pros|cons|because"
     r"|reasons?|symptoms|goals?|needs?|must|tried|restricciones|requisitos|pasos|porque)\W*$"
 )
-_CHATTER = re.compile(
+_CHATTER = lazy(
     r"\W*(?:(?:which|what)(?: \w+){0,3} (?:do|would) you (?:prefer|like|want|think)|let me know"
     r"|(?:do you )?want me to|would you like|shall i (?:proceed|go)|should i proceed|thoughts\W*$"
     r"|great question|sure\W*$|cual prefieres|que prefieres|quieres que|dime |avisame)"

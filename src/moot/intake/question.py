@@ -7,6 +7,7 @@ from moot.brief import STOCK_QUESTION, Language
 from moot.intake import grammar
 from moot.intake.faithful import FORM
 from moot.intake.lists import first_separator, items_of, list_start, trimmed
+from moot.patterns import lazy
 from moot.redact.leanings import cues
 from moot.redact.leanings.names import Names
 from moot.redact.leanings.prose import (
@@ -22,7 +23,7 @@ from moot.redact.leanings.prose import (
 
 # No one lists options in a longer sentence, and the bound keeps the grammar linear.
 LONGEST_SENTENCE = 600
-_TOPIC = re.compile(r"(?:\[[^\[\]]{2,30}\]:? *)*")
+_TOPIC = lazy(r"(?:\[[^\[\]]{2,30}\]:? *)*")
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from moot.backends.types import Request
 from moot.errors import InputError
 from moot.panel.schema import outline
+from moot.patterns import lazy
 from moot.report import facts, terminal
 from moot.report.relay import command, in_parts
 from moot.result import AnyResult
 from moot.text import plural
 
-_COMMANDS = re.compile(r"\bmoot (resume|seats|runs|answer)\b(?: ([0-9a-f]{10})\b)?")
+_COMMANDS = lazy(r"\bmoot (resume|seats|runs|answer)\b(?: ([0-9a-f]{10})\b)?")
 _TOOLS = {"resume": "resume", "seats": "wait", "runs": "show", "answer": "answer"}
 
 

@@ -3,11 +3,11 @@
 Every turn sends the request again, so what is left out here can be read with a tool.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import unified_diff
 from io import StringIO
 
+from moot.patterns import lazy
 from moot.redact.code_options import CodeOption
 from moot.repo.file_types import is_prose, is_test, weight
 from moot.repo.types import Change
@@ -17,7 +17,7 @@ ROOM, ROOM_FOR_ALL, SMALL_SHARE = 48_000, 12_000, 1_500
 """Characters: for all candidates, up to which nothing is summarised, and for one if the model is
 small."""
 _MOST_NAMED, _MOST_LINES_COMPARED = 6, 20_000
-_HUNK = re.compile(r"@@ (?:-\S+ \+|line )(\d+)")
+_HUNK = lazy(r"@@ (?:-\S+ \+|line )(\d+)")
 
 Text = Callable[[str], str | None]
 """The text of `NAME:PATH`."""

@@ -12,11 +12,12 @@ from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, Reference, o
 from moot.evidence.checks.experiment import MOST_EXPERIMENTS
 from moot.panel.reply import Form, asked_fields
 from moot.panel.seat import R, Seat
+from moot.patterns import lazy
 
 MAX_REPLY_CHARACTERS = 200_000
 _MOST_FAULTS = 12
 _THOUGHT = r"[\w:]{0,12}?(?:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad)"
-_NEXT = re.compile(
+_NEXT = lazy(
     rf'(?P<object>\{{\s*")|(?P<opens>[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis)'
     rf"|(?P<closes>[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final)",
     re.IGNORECASE,

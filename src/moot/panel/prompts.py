@@ -15,16 +15,18 @@ from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
 from moot.evidence.checks.reference import rows_by_id
 from moot.evidence.measurement import transcript
+from moot.files import home
 from moot.panel.diffs import Text, shown_diffs
 from moot.panel.schema import outline
 from moot.panel.seat import InformedSeat, Seat, SharedContext
+from moot.patterns import lazy
 from moot.text import count_tokens, ends, one_line
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 _COMMON = Path(__file__).parent / "templates"
-_CHAT_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?(?:start|end)_of_turn>)|\[(?=/?INST\])")
+_CHAT_MARKER = lazy(r"<(?=[|｜][\w▁]+[|｜]>|/?(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
 
 USUAL_DOSSIER = 16_000
@@ -67,12 +69,15 @@ def _numbered(excerpt: Excerpt) -> str:
 def _environment(folder: Path) -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+    from moot.panel.template_cache import TemplateCache
+
     environment = Environment(
         loader=FileSystemLoader([folder, _COMMON]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=TemplateCache(str(home() / "templates")),
     )
     environment.filters.update(fence=fence, numbered=_numbered, line=one_line)
     environment.filters.update(ends=ends, transcript=transcript)

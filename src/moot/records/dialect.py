@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from moot import markup
+from moot.patterns import lazy
 from moot.records.decision import Link
 from moot.records.style import Style
 from moot.text import one_line, printable
 
-_RST_INLINE = re.compile(r"[\\`*|\[]|_(?![^\W_])|(?<=:):|:(?=//)|@")
+_RST_INLINE = lazy(r"[\\`*|\[]|_(?![^\W_])|(?<=:):|:(?=//)|@")
 # A list marker, a field, a directive, an option list or a transition.
-_RST_BLOCK_START = re.compile(r"[^\w\\`]|_|\w+[.)](?: |$)")
-_RST_CODE = re.compile(r"(?<!\S)(`[^`\s\\](?:[^`\\]*[^`\s\\])?`)(?=[\s.,;:!?)]|$)")
+_RST_BLOCK_START = lazy(r"[^\w\\`]|_|\w+[.)](?: |$)")
+_RST_CODE = lazy(r"(?<!\S)(`[^`\s\\](?:[^`\\]*[^`\s\\])?`)(?=[\s.,;:!?)]|$)")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from moot.patterns import lazy
 from moot.redact.literals import Looks, is_reference, looks, words
 
 Span = tuple[int, int]
@@ -25,7 +26,7 @@ _STEMS = tuple(map(re.compile, rf"{_STEM}|sig\b|_pat\b|_pin\b".split("|")))
 _OPENS = "api|app|access|secret|private|priv|signing|encryption|master|license|licence|auth|client"
 _OPENS += "|account|service|db|database|admin|bot|bearer|hmac|jwt|aes|shared|deploy|subscription"
 _TRAILING = r"(?: (?:value|base|default|prod|production|dev|staging|test|live|plain|raw|str|b))*"
-_SECRET = re.compile(
+_SECRET = lazy(
     r"(?:pass ?(?:word|wd|phrase|code|wort)|(?<!existing )(?<!pull )(?<!tls )(?<!cert )"
     r"secret|pwd|psk|pepper|mnemonic"
     r"|contrase\w+|(?:\b|db|require|store|key|root|bind)"
@@ -33,20 +34,18 @@ _SECRET = re.compile(
     rf"|(?:{_OPENS}) ?(?:key|token)|(?:refresh|session|vault) ?token|authorization|identified)"
     rf"{_TRAILING}$"
 )
-_POSSIBLE = re.compile(
+_POSSIBLE = lazy(
     r"pass(?:word|wd|phrase)|secret|(?:token|key|auth|credential|cred|salt|cookie)s?\b"
     r"|\b(?:sig|pat|pin)$"
 )
-_ABOUT_ONE = re.compile(
+_ABOUT_ONE = lazy(
     r"\b(?:id|name|ur[il]|path|file|dir|ref|arn|type|version|regex|pattern|chars|alphabet|address"
     r"|fingerprint|checksum|digest|sha|algorithm|format|field|header|prefix)s?$"
     r"|\b(?:public|pub|publishable|site|primary|foreign|cache|sort|partition|idempotency|row|page"
     r"|continuation|object|s|translation|storage|gpg|routing) ?(?:key|token)$"
 )
-_BEFORE, _AFTER = re.compile(r"[\w.-]{0,80}"), re.compile(r"\w{0,80}(?:[.-]\w{1,40}){0,4}")
-_STRINGS = re.compile(
-    r"""\\.|((?:(?<![\w])[bfru]?'(?:\\.|[^'\\])*+')|"(?:\\.|[^"\\])*+"|`[^`]*+`)"""
-)
+_BEFORE, _AFTER = lazy(r"[\w.-]{0,80}"), lazy(r"\w{0,80}(?:[.-]\w{1,40}){0,4}")
+_STRINGS = lazy(r"""\\.|((?:(?<![\w])[bfru]?'(?:\\.|[^'\\])*+')|"(?:\\.|[^"\\])*+"|`[^`]*+`)""")
 
 _QUOTED = (
     r"""(?:[a-zA-Z@]{1,2}\#?)?(?P<mark>\\?(?:\"\"\"|'''|["'`]))"""
@@ -66,7 +65,7 @@ _SIBLING = (
 
 
 def _way(before: str, literal: str = f"(?:{_QUOTED}|{_BARE})") -> re.Pattern[str]:
-    return re.compile(rf"{before}[ \t]*+{literal}")
+    return lazy(rf"{before}[ \t]*+{literal}")
 
 
 _TYPED = _way(rf"{_TYPE}[ \t]*+:?=(?!=)", f"(?:{_QUOTED})?")
@@ -80,29 +79,27 @@ _GIVEN = _way(
 )
 _SPACED = _way(r"[ \t]++(?:(?i:with \w+ )?(?i:is|by|to|was):?[ \t]|\|[ \t])?")
 _FIELD = _way(_SIBLING, rf"(?:{_QUOTED}|(?P<text>(?<=>)[^<\n]++)|{_BARE})")
-_GOES_ON = re.compile(r"\(| (?:\|\||\?[?:]|or )")
-_LABELLED = re.compile(r"""(?i:name|key|variable)["']?\s*[=:> ]\s*["']?$""")
-_LATER = re.compile(
-    rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stop>[,;]|\s(?:\#|//))|(?<!\w){_QUOTED}"
-)
+_GOES_ON = lazy(r"\(| (?:\|\||\?[?:]|or )")
+_LABELLED = lazy(r"""(?i:name|key|variable)["']?\s*[=:> ]\s*["']?$""")
+_LATER = lazy(rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stop>[,;]|\s(?:\#|//))|(?<!\w){_QUOTED}")
 # What stands just before a literal that is the value itself, or the value when there is no other.
-_ITSELF = re.compile(
+_ITSELF = lazy(
     r"(?:\|\||\?\?|\?:|\bor|\belse|(?i:default\w*|value)[\s:=(]+|(?:_or|[oO]rElse)\w*[(|\s]+"
     r"|(?:Secret\w*|(?<!to)Str(?:ing)?|byte|::from|\.of)\(|SecureString|\.fetch\([^()]*\) \{"
     r"|(?i:env\w*|environ\.\w+|env\.\w+|\bdefine|(?:put|set|add|Property|Header)\w*)\([^(),\[]*,)\s*$"
 )
 # What stands just before a literal that is a key to look up, an encoding or a pattern.
-_ARGUMENT = re.compile(
+_ARGUMENT = lazy(
     r"(?:\.(?:get\w*|pop|fetch|(?:en|de)code|toString|compile|r?split|\w?strip|replace|\w+[wW]ith)\("
     r"|\w\[)$"
 )
-_IN_AN_ADDRESS = re.compile(r"\b[au]rn:[\w:-]*$")
-_SETTER = re.compile(r"(?:^|\.)(?:set|with)[A-Z_]|\.password$")
-_QUOTE = re.compile("[\"'`]")
-_LOGIN = re.compile(r"(?i)(?:auth\w*|cred\w*)$")
-_SCHEME = re.compile(r"""(?i:basic|bearer|token|bot|apikey) +([^\s"'`\\]+)""")
-_PHRASE = re.compile(r"(?: [^\s#=/]+)+(?=\s*$| +#)")
-_REST = re.compile(r"""[^\s"'`<]*""")
+_IN_AN_ADDRESS = lazy(r"\b[au]rn:[\w:-]*$")
+_SETTER = lazy(r"(?:^|\.)(?:set|with)[A-Z_]|\.password$")
+_QUOTE = lazy("[\"'`]")
+_LOGIN = lazy(r"(?i)(?:auth\w*|cred\w*)$")
+_SCHEME = lazy(r"""(?i:basic|bearer|token|bot|apikey) +([^\s"'`\\]+)""")
+_PHRASE = lazy(r"(?: [^\s#=/]+)+(?=\s*$| +#)")
+_REST = lazy(r"""[^\s"'`<]*""")
 
 
 def bound(text: str, lower: str, is_settings: bool) -> Iterator[Span]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from moot.patterns import lazy
+
 _STRING = r"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _HASH = r"(?<!\S)#++(?![!\[{])([^\n]*)"
 _SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]*+`"
@@ -18,7 +20,7 @@ _SYNTAX = {
     "clj el ini lisp": rf"(?<!\S);+([^\n]*)|{_HASH}",
     "astro csproj htm html svelte vue xml": f"{_MARKUP}|{_SLASHES}",
 }
-_LINE = re.compile(r"^[ \t]*+(?:\*(?=\s|$))?[ \t]*+(.*\S)", re.M)
+_LINE = lazy(r"^[ \t]*+(?:\*(?=\s|$))?[ \t]*+(.*\S)", re.M)
 
 
 @cache

@@ -1,19 +1,18 @@
 """Which files are prose, and which prose is someone's note or the project's conventions."""
 
-import re
-
+from moot.patterns import lazy
 from moot.redact.leanings.prose import shadow
 from moot.redact.views import is_notebook
 from moot.repo.file_types import is_changelog, is_manifest, is_prose
 
-_DOCUMENT = re.compile(
+_DOCUMENT = lazy(
     r"\.(?:mdc|org|eml)$|(?:^|[/:])(?i:(?:plan|notes|todo|ideas|roadmap)(?:\.ya?ml)?|readme|\.\w+rules)$"
 )
-_CONVENTION = re.compile(
+_CONVENTION = lazy(
     r"(?:^|/)(?:(?:AGENTS|CLAUDE(?:\.local)?|GEMINI|CONVENTIONS|copilot-instructions)\.md|\.\w+rules"
     r"|\.cursor/rules/.*)$"
 )
-_NOTE = re.compile(
+_NOTE = lazy(
     r"(?<![a-z])(?:plan(?:s|ning)?|(?<!release.)notes?|todos?|scratch\w*|proposals?|drafts?"
     r"|meetings?|minutes|hand-?o(?:ff|ver)|thoughts|ideas?|spikes?|rfcs?|research|roadmap|journal"
     r"|standups?|retros?|memos?|brainstorm\w*|decisions?|adrs?|comparison|evaluation|analysis|wip"

@@ -3,6 +3,8 @@
 import re
 from enum import IntEnum
 
+from moot.patterns import lazy
+
 
 class Looks(IntEnum):
     INNOCENT = 0
@@ -14,18 +16,18 @@ class Looks(IntEnum):
     """As programs make them up."""
 
 
-_WORD = re.compile(r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_SPOKEN = re.compile(
+_WORD = lazy(r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])")
+_PIECE = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SPOKEN = lazy(
     r"(?i)(?=.{3})[^aeiouy\d]{0,3}(?:[aeiouy]{1,3}[^aeiouy\d]{0,3}+)++[hst]?|is|to|of|id"
 )
-_CODE = re.compile(
+_CODE = lazy(
     r"\w\(.*\)|\w\[.*\]|\[\w-\w|\\[dwsx]|&&|\|\||[a-z]{3}=\w|^-{1,2}[a-z]+\b|\b[a-z_]{2,}\.[a-z_]{3,}\d?\b(?!\.\d)"
 )
-_NUMBERED = re.compile(
+_NUMBERED = lazy(
     r"\D+[/._:-]v?\d|(?i:sha|utf|latin|cp|iso|rfc|base|aes|[hr]s|argon|pbkdf|ed|x|u?int|oauth)-?\d+\D*"
 )
-_INNOCENT = re.compile(
+_INNOCENT = lazy(
     # A mask, a variable or a template.
     r".{0,3}|[\W_]+|.*(?:\[MASKED\]|\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)s"
     r"|\{(?:[^\W\d][\w.]*|0)?\}|\.\.\.|…).*|<.*>"
@@ -51,9 +53,9 @@ _OF_SECRETS = frozenset(
 )
 _STAND_IN = frozenset("your here insert replace enter example placeholder".split())  # noqa: SIM905
 _SMALL_WORDS = frozenset("a an the is are be to of for in or and not must if with".split())  # noqa: SIM905
-_IDENTIFIER = re.compile(r"[$@:&*!?]{0,2}[^\W\d]\w*(?:(?:\??\.|->|::)\w+)*[?!]?")
-_CALL = re.compile(r"[$@:&*!]?([\w.:>-]*)[(\[{<]")
-_SCOPE = re.compile(
+_IDENTIFIER = lazy(r"[$@:&*!?]{0,2}[^\W\d]\w*(?:(?:\??\.|->|::)\w+)*[?!]?")
+_CALL = lazy(r"[$@:&*!]?([\w.:>-]*)[(\[{<]")
+_SCOPE = lazy(
     r"[*!&][A-Za-z_-]+\d?$|(?:var|local|secrets|env|data|module|config|settings|self|process)\."
 )
 

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from moot.patterns import lazy
 from moot.redact.literals import Looks, looks
 from moot.redact.views import Span
 
 # A digit after a letter or a sign is rare in code, and nearly every such value has one.
-_DIGIT = re.compile(r"\d(?<=[A-Za-z!@#$%^&*]\d)|\d[!@#$%*]")
-_PART = re.compile(r"[\w!@#$%^&*+-]{0,300}+", re.A)
-_PASSWORD = re.compile(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*[!#$%^&@])[^\W_][^_+]{7,39}")
-_NO_PASSWORD = re.compile(r"%[\dA-F]{2}|&&|\d#[A-Za-z-]{4,}$")
-_KEY = re.compile(r"(?=.*[a-z])(?=.*[A-Z])\w[\w+-]{19,}")
-_LOGGING_IN = re.compile(
+_DIGIT = lazy(r"\d(?<=[A-Za-z!@#$%^&*]\d)|\d[!@#$%*]")
+_PART = lazy(r"[\w!@#$%^&*+-]{0,300}+", re.A)
+_PASSWORD = lazy(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*[!#$%^&@])[^\W_][^_+]{7,39}")
+_NO_PASSWORD = lazy(r"%[\dA-F]{2}|&&|\d#[A-Za-z-]{4,}$")
+_KEY = lazy(r"(?=.*[a-z])(?=.*[A-Z])\w[\w+-]{19,}")
+_LOGGING_IN = lazy(
     r"(?i)pass(?:w|phrase|\b)|pwd|secret|secure|cred|auth(?!or\b)|log ?in|sign(?:\(| in)|admin|root"
     r"|connect|key(?:s\b|store)|jwt|hmac|cipher|fernet|crypt|hook|bind|community|sql|redis|ldap"
 )
-_NO_SECRET = re.compile(
+_NO_SECRET = lazy(
     r"(?i)(?:sha\d*|hash|digest|sum|integrity|commit|public|(?<![a-z])id|nonce|etag|print|h1|base64)"
     r"\w{0,4}\W{0,6}$"
 )

@@ -2,11 +2,12 @@
 
 import re
 
+from moot.patterns import lazy
 from moot.text import decode, printable
 
 _EDGE = 2_048
 _RUN = r"(?:[0-9a-f]{10}|dry run)"
-_PAGE = re.compile(
+_PAGE = lazy(
     r'(?i:\s*<!doctype html>).*(?:<meta name="generator" content="moot\b| moot \w+</title>)', re.S
 )
 _JSON_KEYS = (
@@ -22,7 +23,7 @@ _TERMINAL = (
     r"|Dry run of \w+\. No model was asked\.$"
     r"|(?:[A-Z][\w ]{1,30}: )?moot\s(?:accept|show)\s[0-9a-f]{10}\b.*\s.*moot\sshow\s[0-9a-f]{10}"
 )
-_MARK = re.compile(rf"^(?:{_COMMENT}|{_TERMINAL})", re.MULTILINE)
+_MARK = lazy(rf"^(?:{_COMMENT}|{_TERMINAL})", re.MULTILINE)
 _HINTS = (b"moot", b"token", b"No model was asked")
 
 

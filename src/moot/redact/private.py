@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from moot.patterns import lazy
 from moot.redact.literals import Looks, looks
 from moot.redact.secrets import MASK, secret_spans
 from moot.redact.views import WITHHELD
@@ -13,14 +14,10 @@ SHORTEST_SECRET, SHORTEST_LINE, PIECE = 6, 10, 48
 MOST_SEARCHED = 4_000_000_000
 _SMALL_FILE = 20_000
 
-_VALUE = re.compile(r"""[=:][ \t]*+["']?([^\n"']+)|(?<!\S)(\S++)[ \t]*+$""", re.M)
-_TOKEN = re.compile(
-    r"(?<![\w-])(?=[a-zA-Z_-]*+\d)[\w-]{8,200}+|(?<![\w.])[\w.]++@[\w-]++\.[\w.]+", re.A
-)
-_RANDOM = re.compile(
-    r"(?<![^\W_])(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])(?=[a-zA-Z]*+\d)[^\W_]{20,}+", re.A
-)
-_REST = re.compile(r"[\w-]{0,200}")
+_VALUE = lazy(r"""[=:][ \t]*+["']?([^\n"']+)|(?<!\S)(\S++)[ \t]*+$""", re.M)
+_TOKEN = lazy(r"(?<![\w-])(?=[a-zA-Z_-]*+\d)[\w-]{8,200}+|(?<![\w.])[\w.]++@[\w-]++\.[\w.]+", re.A)
+_RANDOM = lazy(r"(?<![^\W_])(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])(?=[a-zA-Z]*+\d)[^\W_]{20,}+", re.A)
+_REST = lazy(r"[\w-]{0,200}")
 
 
 class Private:

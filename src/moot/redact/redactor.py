@@ -1,7 +1,6 @@
 """The one way for what a check prints to leave its true copy."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from threading import Lock
 
+from moot.patterns import lazy
 from moot.redact import sources
 from moot.redact.aliases import Aliases
 from moot.redact.private import Private
@@ -22,7 +22,7 @@ from moot.repo.store import Store
 from moot.repo.types import Candidates
 
 # A log may hold an earlier run of the same tests, whose lines a check must be free to print.
-_LOG = re.compile(r"(?i)\.(?:log|out|xml|tap)$|output|results?\b|report")
+_LOG = lazy(r"(?i)\.(?:log|out|xml|tap)$|output|results?\b|report")
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from moot.patterns import lazy
 from moot.redact.aliases import STAND_IN, Aliases
 from moot.redact.comments import only_comments
 from moot.redact.documents import is_convention, is_document, is_note
@@ -17,12 +18,12 @@ from moot.text import one_line
 # A note of this many paragraphs or cells is read whole.
 _READ_WHOLE = 40
 
-_MAY_LEAN = re.compile(
+_MAY_LEAN = lazy(
     r"\b(?:i|we|my|our|imh?o|let's|recom\w+|prefer\w*|chosen|selected|verdict|favou?r\w*|lean\w*)\b|⭐"
 )
-_PARAGRAPH = re.compile(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
-_WORDS = re.compile(r"\S+(?: {1,2}\S+)*")
-_BEFORE_WORDS = re.compile(r".*(?:\d\S*\s|[:#\"'>|])\s*|[^\w]+")
+_PARAGRAPH = lazy(r"(?:^[^\S\n]*\S.*\n?)+", re.M)
+_WORDS = lazy(r"\S+(?: {1,2}\S+)*")
+_BEFORE_WORDS = lazy(r".*(?:\d\S*\s|[:#\"'>|])\s*|[^\w]+")
 _ONE_PERSON = {"i", "my", "me", "imo", "imho"}
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from moot.patterns import lazy
 from moot.redact.types import Hit, Matches
 from moot.repo.globs import matcher
 from moot.repo.paths import leaves_root, normal_path
@@ -21,8 +22,8 @@ SECONDS = 3.0
 SECONDS_PER_CHARACTER = 2e-7
 
 # With these, a line may match alone and not as part of its file.
-_NEEDS_LINES = re.compile(r"\\[AZzG]|\(\?<?!|\(\?[>(]|\(\?\w*-|[*+?}]\+|\(\*")
-_PLAIN = re.compile(r"(?:\(\?i\))?(?:[\w |=-]|\\[.(b])+")
+_NEEDS_LINES = lazy(r"\\[AZzG]|\(\?<?!|\(\?[>(]|\(\?\w*-|[*+?}]\+|\(\*")
+_PLAIN = lazy(r"(?:\(\?i\))?(?:[\w |=-]|\\[.(b])+")
 
 Texts = Callable[[Sequence[str]], Iterable[tuple[str, str]]]
 

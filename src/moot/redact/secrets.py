@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 
+from moot.patterns import lazy
 from moot.redact.bindings import Span, bound
 from moot.redact.comments import literals
 from moot.redact.literals import Looks, looks
@@ -72,12 +73,12 @@ _PLACES = (
 )
 # These end with their mark, so they are looked for in the text just before it.
 _MARKED_AFTER = (("@tcp(", r"""\w:([^\s"':]{4,100})$"""), ("-us", r"\b([0-9a-f]{32})$"))
-_DATA = re.compile(r"^(?:stringD|d)ata: *\n(?: .*\n?)+", re.M)
-_ENTRY = re.compile(r"""^  [\w.-]+: +["']?([^\s"']+)["']? *$""", re.M)
-_KEY_START = re.compile(r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?|Private-Lines: \d+")
-_KEY_END = re.compile(r"-{4,5} ?(?:END|BEGIN) |Private-MAC")
+_DATA = lazy(r"^(?:stringD|d)ata: *\n(?: .*\n?)+", re.M)
+_ENTRY = lazy(r"""^  [\w.-]+: +["']?([^\s"']+)["']? *$""", re.M)
+_KEY_START = lazy(r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?|Private-Lines: \d+")
+_KEY_END = lazy(r"-{4,5} ?(?:END|BEGIN) |Private-MAC")
 _KEY_BYTES = 16_000
-_NOT_A_KEY = re.compile(r"[(){};]| [a-z]+ ")
+_NOT_A_KEY = lazy(r"[(){};]| [a-z]+ ")
 
 
 def mask(text: str, path: str = "") -> str:

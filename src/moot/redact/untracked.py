@@ -2,6 +2,7 @@
 
 import re
 
+from moot.patterns import lazy
 from moot.repo.file_types import is_manifest
 
 _SUFFIXES = """
@@ -11,13 +12,13 @@ _SUFFIXES = """
     mts nim nix pas php pl pm prisma proto ps1 psm1 pxd py pyi pyx r rake razor rb rkt rs s sass
     scala scm scss sh sol sql sv svelte swift tcl tf thrift ts tsx twig v vb vhd vue wgsl zig zsh
 """
-_CODE = re.compile(
+_CODE = lazy(
     rf".*\.(?:{'|'.join(_SUFFIXES.split())})"
     r"|(?:gnu)?makefile|justfile|rakefile|jenkinsfile|(?:.*\.)?(?:docker|container)file(?:\..*)?",
     re.IGNORECASE,
 )
 _ROWS = re.compile(rb"(?im)^(?:INSERT INTO|COPY .{1,2000} FROM stdin|-- .{0,40}\bdump\b)")
-_RECORD = re.compile(
+_RECORD = lazy(
     r"(?:(?:.*/)?\.?(?:adrs?|(?:architect\w+[-_ ])?decisions?(?:[-_ ](?:records?|log))?)/"
     r"(?:[^/]+/)?(?:[a-z]+[-_ ]?){0,2}\d|(?:.*/)?adr[-_ ]?\d)[^/]*\.(?:md|markdown|mdx|rst|adoc)",
     re.IGNORECASE,

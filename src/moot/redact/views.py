@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
+from moot.patterns import lazy
 from moot.text import encoding_of, printable
 
 WITHHELD = "[…]"
@@ -14,14 +15,14 @@ Span = tuple[int, int]
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 # A notebook stores a text as one string, or as a list of its lines.
 _LINES = rf"({_STRING}|\[(?:\s*+{_STRING},?)*+\s*+\])"
-_NOTEBOOK_PICTURE = re.compile(rf'("(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+){_LINES}')
-_MARKDOWN_CELL = re.compile(
+_NOTEBOOK_PICTURE = lazy(rf'("(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+){_LINES}')
+_MARKDOWN_CELL = lazy(
     rf'"cell_type":\s*+"markdown"(?:(?!"cell_type").)*?"source":\s*+{_LINES}', re.S
 )
-_JSON_LETTER = re.compile(r"\\u\w{4}|\\?.")
+_JSON_LETTER = lazy(r"\\u\w{4}|\\?.")
 _UNESCAPED = {"\\n": " \n", '\\"': ' "'}
-_INLINE_DATA = re.compile(r"(data:image/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]{200,}")
-_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_INLINE_DATA = lazy(r"(data:image/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]{200,}")
+_LINE_END = lazy(r"(\r\n|\r|\n)")
 
 
 def as_seen(text: str, path: str = "") -> str:

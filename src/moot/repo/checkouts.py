@@ -3,13 +3,13 @@
 import filecmp
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from moot.patterns import lazy
 from moot.repo import git
 from moot.repo.git import fields, joined
 from moot.repo.listing import JUNK, listing
@@ -26,7 +26,7 @@ UNTRACKED_LIMIT = (
 _JUNK = [f"--exclude={glob.rstrip('/')}" for glob in JUNK]
 # A folder with one of these is an environment or a build, though nobody told git to ignore it.
 _GENERATED = ("/pyvenv.cfg", "/CACHEDIR.TAG", "/CMakeCache.txt")
-_STAT = re.compile(r"([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+).*\n")
+_STAT = lazy(r"([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+).*\n")
 
 
 class Checkout(NamedTuple):

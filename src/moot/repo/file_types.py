@@ -2,11 +2,13 @@
 
 import re
 
+from moot.patterns import lazy
+
 PROSE = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 CONVENTIONS = ("AGENTS.md", "CLAUDE.md")
 
 _CONFIG = (".toml", ".yaml", ".yml", ".json", ".ini", ".cfg", ".conf", ".properties", ".example")
-_MANIFEST = re.compile(
+_MANIFEST = lazy(
     r"pyproject\.toml|setup\.(py|cfg)|requirements\.(txt|in)|Pipfile|package\.json|deno\.json"
     r"|go\.mod|Cargo\.toml|Gemfile|composer\.json|pom\.xml|build\.(gradle(\.kts)?|sbt|zig\.zon)"
     r"|mix\.exs|Package\.swift|pubspec\.yaml|CMakeLists\.txt|.+\.(csproj|fsproj|gemspec|cabal)"
@@ -31,10 +33,10 @@ _WEIGHTS = (
     (0.5, r"/(examples?|samples?|demos?|bench(marks?)?)/"),
     (0.6, r"\.(md|markdown|mdx|rst|adoc|txt)$"),
 )
-_COMPILED = tuple((weight, re.compile(pattern)) for weight, pattern in _WEIGHTS)
+_COMPILED = tuple((weight, lazy(pattern)) for weight, pattern in _WEIGHTS)
 
 
-_SECRET_NAME = re.compile(
+_SECRET_NAME = lazy(
     r"\.env(\..+|rc)?|.+\.env|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|dockercfg|s3cfg|boto)"
     r"|\.git-credentials|\.vault-token|\.my\.cnf|kubeconfig|credentials"
     r"|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?"
@@ -42,7 +44,7 @@ _SECRET_NAME = re.compile(
     r"|(client_secret|service[-_]?account).*\.json"
     r"|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)"
 )
-_SECRET_FOLDER = re.compile(r"(^|/)(\.(ssh|aws|gnupg|kube|secrets)/|\.docker/config\.json$)")
+_SECRET_FOLDER = lazy(r"(^|/)(\.(ssh|aws|gnupg|kube|secrets)/|\.docker/config\.json$)")
 _SAMPLE = (".example", ".sample", ".template", ".dist")
 
 

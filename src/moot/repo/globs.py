@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from moot.patterns import lazy
+
 MAX_GLOB = 1_000
 MAX_SPELLINGS = 1_000
 
@@ -16,8 +18,8 @@ LAYER = "#"
 `#pkg/api/` also says that the next source's globs were written for the folder that holds `pkg`.
 """
 
-_PIECE = re.compile(r"\\(.)|\[([!^]?)(\]?(?:\[:\w+:\]|[^\]])*+)(?<!\[)\]|(.)", re.DOTALL)
-_BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
+_PIECE = lazy(r"\\(.)|\[([!^]?)(\]?(?:\[:\w+:\]|[^\]])*+)(?<!\[)\]|(.)", re.DOTALL)
+_BRACES = lazy(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z"}
 _CLASSES |= {"lower": "a-z", "xdigit": "0-9a-fA-F", "space": r"\s", "blank": r" \t"}
 

@@ -1,12 +1,13 @@
 """Paths as models and people write them."""
 
 import os
-import re
 from pathlib import Path
 
+from moot.patterns import lazy
+
 # A name with one of these could not be shown, quoted or journalled.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
+UNPRINTABLE = lazy("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ABSOLUTE = lazy(r"/|~/|[A-Za-z]:/")
 
 
 def located(name: str | Path, root: Path) -> Path:

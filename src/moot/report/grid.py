@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_letters
 
 from moot.compare.types import BASE, Matrix, Row, Status
+from moot.patterns import lazy
 from moot.protocols.account import Cell, Grid, GridRow, Tone
 from moot.text import one_line, shortened
 
@@ -24,7 +25,7 @@ Columns = Mapping[str, tuple[str, ...]]
 
 _MESSAGE, _ALL_MESSAGES = 4_000, 400_000
 _NAMES_IN_HEADING = 36
-_ERROR = re.compile(r"(?im)^(?:E +)?((?:[\w.]*(?:error|exception)\b|assert|expected\b).*)")
+_ERROR = lazy(r"(?im)^(?:E +)?((?:[\w.]*(?:error|exception)\b|assert|expected\b).*)")
 
 
 def columns(matrix: Matrix) -> dict[str, tuple[str, ...]]:

@@ -7,6 +7,7 @@ from statistics import mean
 
 from moot.evidence.checks import CheckedEvidence
 from moot.markup import Writer, blocks, code_block, code_span, document, escape
+from moot.patterns import lazy
 from moot.protocols.account import (
     Account,
     Block,
@@ -34,9 +35,9 @@ _MOST_CHARACTERS, _MOST_LINES, _MOST_SCRIPT = 1_500, 12, 4_000
 _KEPT_FOR_NOTES = 500
 
 # A piece has no bar or backtick of its own, so as code it ends neither a table cell nor itself.
-_PIECES = re.compile(r"`([^`|\\<]+)`|([^\s`|\\<>()\[\]“”\"]*[^\s`|\\<>()\[\]“”\".,;!?])")
+_PIECES = lazy(r"`([^`|\\<]+)`|([^\s`|\\<>()\[\]“”\"]*[^\s`|\\<>()\[\]“”\".,;!?])")
 # GitHub links these after it has read the Markdown, so a backslash cannot stop it. Code can.
-_LIVE = re.compile(r"@|#\d|://|www\.|GH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}\b", re.I)
+_LIVE = lazy(r"@|#\d|://|www\.|GH-\d|:[\w+-]+:|\b(?=[a-f]*\d)[\da-f]{7,40}\b", re.I)
 
 
 def comment(result: AnyResult) -> str:

@@ -11,13 +11,14 @@ from typing import Any
 from moot.panel.journal import FORMAT, entry
 from moot.panel.journalled_source import FILE
 from moot.panel.seat_log import SeatLog
+from moot.patterns import lazy
 from moot.redact.secrets import mask
 from moot.result import AnyResult
 from moot.run.store import Run
 
 Mask = Callable[[str], str]
 
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
+_STRING = lazy(r'"(?:[^"\\\n]|\\.)*+"?')
 _SEARCH = "search/"
 
 

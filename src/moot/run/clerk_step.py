@@ -12,7 +12,6 @@ from moot.panel.panel import CLERK, Panel
 from moot.panel.seat import Answer
 from moot.protocols.registry import procedure
 from moot.redact.views import Span
-from moot.run import plans
 from moot.run.dossier_step import draft_of
 from moot.run.store import Run
 from moot.text import fold
@@ -77,6 +76,7 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
     """Plans lose what the clerk pointed at, and what favours an option that it found."""
     if not changes.spans and not work_of(run).finds:
         return None
+    from moot.run import plans
 
     def make() -> Resealed:
         spans = defaultdict(list)

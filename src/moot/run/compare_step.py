@@ -13,6 +13,7 @@ from moot.errors import InputError
 from moot.evidence.checks.experiment import unfit
 from moot.evidence.measurement import Script
 from moot.panel.experiments import CHECKS, MATRIX, CheckResult, Experiments
+from moot.patterns import lazy
 from moot.protocols.registry import COMPARE
 from moot.repo.git import enclosing
 from moot.run.progress import Progress
@@ -22,7 +23,7 @@ from moot.text import some
 
 MOST_CHECKS = 12
 _KEPT = "commands"
-_SCRIPT = re.compile(r"""[^\s"'=;&|()<>:]{1,250}\.(?:py|sh|m?js|ts|rb)(?![^\s"';&|)])""")
+_SCRIPT = lazy(r"""[^\s"'=;&|()<>:]{1,250}\.(?:py|sh|m?js|ts|rb)(?![^\s"';&|)])""")
 
 
 def commands_of(given: Sequence[str], root: Path | None, *, confined: bool) -> tuple[str, ...]:

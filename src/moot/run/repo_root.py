@@ -6,7 +6,7 @@ from typing import Any
 from moot.brief import Brief
 from moot.errors import InputError
 from moot.files import home
-from moot.protocols.debate.papers import earlier as earlier_debates
+from moot.protocols.debate_folders import earlier as earlier_debates
 from moot.protocols.procedure import Procedure
 from moot.repo.git import repository_root
 

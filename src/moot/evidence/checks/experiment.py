@@ -19,6 +19,7 @@ from moot.evidence.measurement import (
     figures_of,
     transcript,
 )
+from moot.patterns import lazy
 from moot.repo.paths import normal_path
 from moot.text import ends, one_line, shortened
 
@@ -39,8 +40,8 @@ FILES_SCHEMA = {
     "maxItems": MOST_FILES,
 }
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NOTHING = re.compile(r"(?i)(?<![\w.])(0(\.0+)?|none|null|nil|empty|\[]|\{})(?![\w.])|^exit 1$")
-_BOUND = re.compile(r"([^<>\n]+?) *(<=|>=|<|>) *([^<>\n]+)")
+_NOTHING = lazy(r"(?i)(?<![\w.])(0(\.0+)?|none|null|nil|empty|\[]|\{})(?![\w.])|^exit 1$")
+_BOUND = lazy(r"([^<>\n]+?) *(<=|>=|<|>) *([^<>\n]+)")
 
 
 class Experiment(Kind):

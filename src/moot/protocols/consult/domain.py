@@ -1,18 +1,18 @@
 """Which expert a question calls for."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from moot.brief import Brief, Option
+from moot.patterns import lazy
 from moot.protocols.consult.types import ConsultTerms, Domain
 from moot.text import fold
 
 _TERMS = Path(__file__).with_name("stack_terms.txt").read_text("utf-8").splitlines()
 """Patterns for the words that call for a technical expert, without capitals or accents."""
-_STACK = re.compile(rf"\b(?:{'|'.join(_TERMS)})\b")
+_STACK = lazy(rf"\b(?:{'|'.join(_TERMS)})\b")
 # Anywhere else, "go" is a verb.
-_GO = re.compile(r"(?:(?:use|in|with|usar|en|con) )?go(?: ?\d[\d.]*)?")
+_GO = lazy(r"(?:(?:use|in|with|usar|en|con) )?go(?: ?\d[\d.]*)?")
 
 
 def domain_of(question: str, options: Sequence[Option]) -> Domain:

@@ -8,11 +8,12 @@ from posixpath import basename
 from moot.brief import Brief
 from moot.dossier.types import Dossier, Excerpt
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.protocols.council.types import Context, CouncilTerms
 from moot.repo.file_types import CONVENTIONS, is_manifest, is_prose, is_test
 from moot.text import fold
 
-_RECORDS = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
+_RECORDS = lazy(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
 
 
 def context_of(dossier: Dossier, ruled_out: Sequence[str]) -> Context:

@@ -1,6 +1,5 @@
 """The advisor and the synthesis: what each may see, and what each replies."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -9,12 +8,13 @@ from moot.brief import Frozen, Language, Option
 from moot.evidence.checks import failed
 from moot.panel.reply import Full, OneOf, Proof, Reply, Words, asked_as
 from moot.panel.seat import Answer, InformedSeat, Seat
+from moot.patterns import lazy
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.council.roles import Role
 from moot.protocols.council.types import Opinion, Stance, Synthesis
 from moot.text import fold, one_line
 
-_NEXT_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]\s+(?=[A-Z¿¡])")
+_NEXT_SENTENCE = lazy(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]\s+(?=[A-Z¿¡])")
 
 
 # These four are not `Reply`, which drops unknown keys: a mix of two must go back for repair.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from moot.brief import Brief
 from moot.dossier.types import Dossier
+from moot.patterns import lazy
 from moot.protocols.debate.reading import mentions, paths_in, said
 from moot.protocols.debate.types import DebateTerms, Topic
 from moot.repo.globs import matcher
@@ -43,9 +44,9 @@ _WORDS: dict[Topic, str] = {
     "hard-rule": rf"(?:break|relax|waiv|bend|lift|drop|chang|bypass|violat|exception)\w*{_NEAR}"
     r" (?:hard[- ]rules?|non-negotiable)",
 }
-_NEGATED = re.compile(r"(?:\b(?:no|not|never|without|sin)|n't|\bavoids?)(?: \w+){0,2} $")
-_TAG = re.compile(r"(?<!`)\[ ?orchestrator ?: ?user[-_ ]decision ?\\?\]", re.I)
-_EMPTY = re.compile(
+_NEGATED = lazy(r"(?:\b(?:no|not|never|without|sin)|n't|\bavoids?)(?: \w+){0,2} $")
+_TAG = lazy(r"(?<!`)\[ ?orchestrator ?: ?user[-_ ]decision ?\\?\]", re.I)
+_EMPTY = lazy(
     r"adr|use|using|adopt|the|and|for|with|our|which|what|where|should|option|better|choose|\d+"
 )
 _OVERRULE = "Such a question is not debated, unless you give --force."

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from moot.brief import Brief, Option
 from moot.dossier.types import Dossier
@@ -21,16 +20,13 @@ from moot.protocols.debate.types import (
     Turn,
 )
 from moot.protocols.debate.wording import named, reached_by
+from moot.protocols.debate_folders import folder_name, folders
 from moot.redact.secrets import mask
-from moot.text import fold, slug
 
 SWAPPED = "swapped/"
 NOT_LANDED = "**Landed in**: nothing yet."
 
 _out = Writer()
-_GENERIC = re.compile(
-    r"^\W*(?:which option|que opcion)(?: is better| es mejor| should we \w+| conviene(?: \w+)?)?"
-)
 _RULES = f"""\
 - advocate-a argues for A and opens; advocate-b argues for B. Nobody else speaks to them.
 - Turns alternate: at most {TURNS_EACH} each, of at most {WORDS_A_TURN} words.
@@ -42,36 +38,23 @@ _RULES = f"""\
 - An advocate who changes a file, leaves the protocol or fails twice aborts the debate."""
 
 
-def _slug(brief: Brief[Any]) -> str:
-    rest, generic = _GENERIC.subn("", fold(brief.question))
-    subject = f"{' or '.join(sorted(map(fold, brief.names)))} {rest}" if generic else rest
-    return slug(subject, 60) or "decision"
-
-
 def sealed(brief: Brief[DebateTerms], seal: Callable[[str], str]) -> DebateTerms:
     """The slug is fixed before the clerk can reword the question, so that a rerun finds it."""
     terms = brief.terms
-    return terms.model_copy(update={"slug": terms.slug or _slug(brief), "item": seal(terms.item)})
+    return terms.model_copy(
+        update={"slug": terms.slug or folder_name(brief), "item": seal(terms.item)}
+    )
 
 
 def folder(brief: Brief[DebateTerms]) -> str:
     return posixpath.normpath(f"{plan_folder(brief.terms)}/decisions/{brief.terms.slug}")
 
 
-def _debates(name: str) -> list[str]:
-    return [f"**/decisions/{name}{n}/" for n in ("", "-[0-9]", "-[0-9][0-9]", "-[0-9][0-9][0-9]")]
-
-
-def earlier(brief: Brief[Any]) -> list[str]:
-    """Hidden in every protocol: debates of this question, and any debate's options as typed."""
-    return [*_debates(_slug(brief)), "**/decisions/*/brief.md"]
-
-
 def hidden(brief: Brief[DebateTerms]) -> list[str]:
     """The debate's own folder, and the review with its unsealed item."""
     review = re.sub(r":\d+$", "", brief.terms.source).removeprefix("./")
     literal = "/" + re.sub(r"[\\*?\[\]]", r"\\\g<0>", review)
-    return _debates(brief.terms.slug) + ([literal] if review else [])
+    return folders(brief.terms.slug) + ([literal] if review else [])
 
 
 def cover(brief: Brief[DebateTerms], options: Sequence[Option], dossier: Dossier) -> dict[str, str]:

@@ -1,18 +1,18 @@
 """Where a plan and its decisions are, and the IDs of its rows."""
 
 import posixpath
-import re
 from collections.abc import Collection
 
+from moot.patterns import lazy
 from moot.protocols.debate.types import DebateTerms
 
 _FILES = ("plan.md", "readme.md", "todo.md", "index.md")
 _ID = r"(?:[A-Za-z][A-Za-z0-9]{0,11}[-_.]?)?\d{1,6}(?:[-_.]\d{1,6}){0,3}[a-z]?"
-_CELL = re.compile(rf" {{0,3}}\|? *[*_`\[#]*({_ID})(?:\]\([^)|]*\))?[*_`\].]* *\|")
-_ITEM = re.compile(
+_CELL = lazy(rf" {{0,3}}\|? *[*_`\[#]*({_ID})(?:\]\([^)|]*\))?[*_`\].]* *\|")
+_ITEM = lazy(
     rf"(?: *(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?|#+ +)[*_`\[]*(?=[A-Z])({_ID})[*_`\]:.)]*(?: |$)"
 )
-_FENCE = re.compile(r" *(```|~~~)")
+_FENCE = lazy(r" *(```|~~~)")
 
 
 def plan_folder(terms: DebateTerms) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from moot.brief import Brief
 from moot.dossier.types import Precedent
 from moot.errors import InputError
+from moot.patterns import lazy
 from moot.protocols.debate.plan import plan_file, plan_folder
 from moot.protocols.debate.types import DebateTerms
 from moot.redact.types import Source
 from moot.text import did_you_mean, fold
 
-_NUMBERED = re.compile(r"\b(?:adr|record|decision)[- #]{0,2}0*(\d{1,5})\b")
-_RECORD = re.compile(r"(?:^|/)(?:adrs?|decisions?|decision-records)/(?:adr-?)?0*(\d{1,5})\D[^/]*$")
-_PATH = re.compile(r"(?:[\w.-]{1,80}/){0,12}[\w.-]{0,80}\w")
+_NUMBERED = lazy(r"\b(?:adr|record|decision)[- #]{0,2}0*(\d{1,5})\b")
+_RECORD = lazy(r"(?:^|/)(?:adrs?|decisions?|decision-records)/(?:adr-?)?0*(\d{1,5})\D[^/]*$")
+_PATH = lazy(r"(?:[\w.-]{1,80}/){0,12}[\w.-]{0,80}\w")
 _PAGES = (".md", ".rst", ".txt", ".csv")
 
 

@@ -7,7 +7,7 @@ they are safe on what the user typed. `FAVOURS` is for a text that argues, such 
 need no option's name, and are for runs that judge code.
 """
 
-import re
+from moot.patterns import lazy
 
 _VERY = (
     r"(?:(?:really|strongly|currently|personally|still|probably|definitely|slightly|also|already"
@@ -48,7 +48,7 @@ _TEAM = (
     r"|everyone|most of us|el equipo)"
 )
 
-TAG = re.compile(
+TAG = lazy(
     r"(?:(?:the|la|el|this is(?: the)?|highly|strongly|most|currently|opcion|likely|team) ){0,2}"
     r"(?:(?:recommended|preferred|suggested|proposed|favou?red|chosen|selected|best|favou?rite)"
     rf"(?: {_CHOICE})?(?: by [\w' .@§-]{{1,40}}| for (?:us|now|this.*))?|recommend(?:ation)?|rec"
@@ -56,17 +56,17 @@ TAG = re.compile(
     r"|current (?:plan|favou?rite)|leaning(?: this way)?|this one|plan actual|mejor(?: opcion)?"
     r"|(?:recomendad|preferid|sugerid|propuest|elegid|favorit)[oa](?: por [\w .@§-]{1,40})?)"
 )
-VERDICT = re.compile(
+VERDICT = lazy(
     rf"(?:(?:and|which|this|it|it's|is|es) ){{0,3}}(?:{_BEST}|{_PRAISE}(?: and \w+)?){_END}"
 )
-TASTE = re.compile(rf"(?<![\w`./-])(?:(?P<praise>{_PRAISE})|{_SCORN})(?:,| and)? (?=[\w`])")
-HEADING = re.compile(
+TASTE = lazy(rf"(?<![\w`./-])(?:(?P<praise>{_PRAISE})|{_SCORN})(?:,| and)? (?=[\w`])")
+HEADING = lazy(
     rf"(?:(?:my|our|the|final|current|mi) ){{0,2}}(?:(?!choice|proposal|money|propuesta){_VIEW}s?"
     rf"|verdict|winner|(?:recommended|preferred|chosen)(?: {_CHOICE})?|recomendad[oa]"
     rf"|(?<=\w )(?:choice|take|plan)|(?P<argued>decision|proposal|conclusion|tl;dr|bottom line"
     rf"|plan|outcome|direction|(?:proposed|suggested|selected) (?:{_CHOICE}|design)))"
 )
-PLAIN = re.compile(
+PLAIN = lazy(
     r"(?:(?:and|but|so|personally|honestly|overall|for now|right now|yo|creo que"
     r"|i (?:\w+ )?(?:think|believe|feel|suspect)(?: that)?|(?:please )?confirm that) ){0,3}(?:"
     rf"i'm (?:\S+ )?sure it's {_ONE}|"
@@ -92,11 +92,11 @@ PLAIN = re.compile(
     rf"|preferiria|elegiria|(?:me quedo|iria|tiraria|voto) (?:con|por)) {_IT}{_WHY})"
 )
 _CHOSEN = r"(?:selected|chosen|picked|adopted|preferred|recommended)"
-CHOSEN = re.compile(
+CHOSEN = lazy(
     rf"(?:(?:(?:the )?{_ONE}|it|(?:this|that)(?: {_CHOICE})?) (?:was|has been|is) {_CHOSEN}"
     rf"|we(?:'ve| have)? (?:selected|chose|chosen|picked|went with) (?:{_IT}|it)){_WHY}"
 )
-FAVOURS = re.compile(
+FAVOURS = lazy(
     r"(?<!§ )(?<!§'s )\b(?:recommend(?:s|ed|ing|ation)?|prefer(?:s|red|ence|ably|able)?"
     r"|lean(?:s|ed|ing)|favou?r(?:s|ed|ing)?|chose|picked|(?:we|was|been) selected"
     r"|propos(?:es?|ed|ing)|recom[ie]+nd\w+)\b"
@@ -122,15 +122,15 @@ FAVOURS = re.compile(
     r"(?:\S+ ){0,5}to §|\b(?:will (?:be (?:stored|kept|built|based|moved|implemented)|live|go"
     r"|move)|go) (?:in|on|to|with|using) §|\bwill use §|^why (?:not )?§$"
 )
-REPORTS = re.compile(
+REPORTS = lazy(
     r"\b(?:docs?|documentation|manual|guide|vendor|upstream|spec|driver|planner|library|customers?"
     r"|users?|clients?|auditors?|if(?! it w| i had| you ask| we had| pressed)|whether|unless)\b"
 )
-HARD = re.compile(
+HARD = lazy(
     r"(?<!§ )(?<![\w+.])\d|[`$€£]|\b(?:must|shall|requir\w+|mandatory|forbid\w*|cannot|can't"
     r"|at (?:most|least)|deadline|debe|deben|debemos|obligatori[oa]|no puede)\b"
 )
-OPINION = re.compile(
+OPINION = lazy(
     r"\b(?:i(?![/.])|me|my|myself|yo|mi|we'd|let's|imh?o|tbh|fwiw|honest\w*|frankly|personal\w*"
     r"|between us|every(?:one|body)|nobody|no one|of us|boss|cto|manager|folks|prefer\w*|prefier\w+"
     r"|recom\w+|lean(?:s|ing)?|favou?r\w*|rather(?! than)|gut|heart|hunch|instinct|hop(?:e|es|ing)"
@@ -143,31 +143,31 @@ OPINION = re.compile(
     r"|convinc\w+|talk (?:me|us)|former|latter|ojala|gusta\w*|encanta\w*|mejor|the "
     rf"(?:\w+ ){{1,2}}(?:one|option|route|camp)|{_PRAISE}|{_SCORN})\b|!(?!=)"
 )
-HELD = re.compile(
+HELD = lazy(
     r"\b(?:i(?='[dm]| [a-z]{2})|my|imh?o|personally|honestly|frankly|let's|prefers|preference"
     r"|favou?rs|favou?rite|lean(?:s|ing)|recommend(?:s|ation)|wants|likes|loves|votes?|keen|fans?"
     r"|pushing|rooting|team|everyone|we(?:'d| would| should| (?:\w+ )?(?:prefer|recommend|lean))"
     rf"|way to go|winner|no-brainer|(?:is|be|seems|looks) {_BEST}|prefiero|recomiendo|nicer"
     r"|recommend)\b"
 )
-RULE = re.compile(r"(?:always|never|do not|don't|prefer|use|avoid|only|all|every)\b")
+RULE = lazy(r"(?:always|never|do not|don't|prefer|use|avoid|only|all|every)\b")
 
 WORK = (
     r"(?:approach|branch(?! of)|patch|solution|implementation|attempt|submission|fix|pr|design"
     r"|worktree|agent|candidate)(?:e?s)?"
 )
 _AGENT = r"(?:claude|codex|(?:chat)?gpt|copilot|cursor(?![._(])|gemini|devin|aider|opus|windsurf)"
-LIKING = re.compile(
+LIKING = lazy(
     r"\b(?:prefer\w*|recommend\w*|favou?r\w*|lean(?:s|ing)|votes?|go(?:ing)? with|(?:woul)?d rather"
     r"|(?:i|we|team) (?:\w+ )?(?:like|love|want)s?|likes|loves|fan|keen|money is on|winner|wins?"
     r"|best|better|nicer|cleane(?:r|st)|(?:'d|should|let's|please|to) (?:\w+ )?(?:merge|ship|pick)"
     rf"|(?:'d|to) take|'s pick|way to go|{_PRAISE}|{_SCORN})\b"
 )
-CHOOSING = re.compile(
+CHOOSING = lazy(
     rf"\b(?:(?:the|this|that|\w+'s) (?:\S+ ){{0,3}}(?:{WORK}|version|one|option|variant|route)"
     r"|lean(?:s|ing)|prefers|preference|favou?r(?:s|ite)|in favou?r|i|i'd|my|we'd|recommendation)\b"
 )
-PERSONAL = re.compile(
+PERSONAL = lazy(
     rf"\bi(?:'m| am|{_WOULD})? {_VERY}(?:prefer|recommend|lean|leaning|favou?r|vote|go with)\b"
     rf"|\bi{_WOULD} {_VERY}(?:pick|merge|ship|rather)\b|\bleaning towards?\b"
     rf"|\bmy (?:\w+ )?{_VIEW}(?::| is\b| goes| would)|\b(?:prefers|preference:|favou?rs"
@@ -193,8 +193,8 @@ _PITCH = (
     rf"|production[- ](?:ready|grade)|(?:fully|thoroughly) tested|{_PRAISE}|flawless|robust"
     rf"|trust me|by far|hands down|i (?:think|believe)|my (?:\w+ )?(?:{WORK}|version|take)"
 )
-SELLING = re.compile(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
-ABOUT_ITSELF = re.compile(
+SELLING = lazy(rf"\b(?:{_AUTHOR}|{_RIVAL}|{_PITCH})(?![a-z])")
+ABOUT_ITSELF = lazy(
     rf"\b(?:(?:this|our|that) (?:\w+ )?(?:{WORK}|one|version|change)|ours|mine|theirs|others"
     rf"|merged?|unlike|{_AGENT}|(?:saf|strong|clean|simpl|fast)est|faster|worse|wrong|naive)\b"
 )

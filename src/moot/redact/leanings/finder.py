@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from moot.patterns import lazy
 from moot.redact.leanings import cues
 from moot.redact.leanings.names import OPTION, Names
 from moot.redact.leanings.prose import sentence_spans, shadow, unbulleted
 
 # No one states a preference in a longer clause, and the bound keeps the patterns linear.
 LONGEST_CLAUSE = 400
-_MARK = re.compile(
+_MARK = lazy(
     r" ?(?:(?P<star>[⭐🌟★👍👈👉🏆🥇❤]+|:star:|\(\*\))|(?P<tick>[✓✔✅☑]+|(?<!\S)\[[xX]\])"
     r"|[*_]{0,2}(?<![\w\]])[(\[](?P<inner>[^()\[\]\n]{1,200})[)\]](?!\()[*_]{0,2}"
     r"|(?:<-{1,2}|←|⬅) ?(?P<arrow>(?:(?:my|our|this) )?\w+))"
 )
-_LINK = re.compile(
+_LINK = lazy(
     r"(?:[,;:]\**\s| [-–—]{1,2}\s|—|\s(?=(?:but|because|since|so|although|though|pero|porque"
     r"|and (?:i|we))\b))\s*(?:(?:and|but|because|since|so|although|though|y|pero|porque)\b:?\s*)?"
 )
-_PRONOUN = re.compile(r"\b(?:(?:this|that)(?: one| \w+(?= was))?|it)\b(?! we\b)")
-_PROPER = re.compile(r"(?<=\w )[A-Z]\w+")
+_PRONOUN = lazy(r"\b(?:(?:this|that)(?: one| \w+(?= was))?|it)\b(?! we\b)")
+_PROPER = lazy(r"(?<=\w )[A-Z]\w+")
 _TRIM = " \n.,;:!?…*_\"'()[]>|"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from moot.patterns import lazy
 from moot.redact.leanings.prose import sentences, shadow, words
 
 OPTION = "§"
@@ -21,12 +22,12 @@ _PLACES = {
 _ORDINAL = rf"\b(?:the|la|el) ({'|'.join(_PLACES)})"
 _ENDS = r"(?=\W*$|[.,;!)]\s| because| porque| is\b| seems| over\b)"
 # These can only mean an option. The loose ones do so only in a statement of preference.
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     rf"\b(?:(?:la|el) )?{_NOUN} [#(]?([1-8b-h]|a(?! [a-z]{{3}}))(?:(?<=\(.)\))?(?![\w+#/%-]|[.,]\d)"
     rf"|(?:(?<=like )|(?<=same as )|(?<=igual que ))[#(]([1-8a-h])\b\)?|{_ORDINAL} {_NOUN}\b"
 )
-_LOOSE = re.compile(rf"{_ORDINAL}(?: one\b|{_ENDS})|(?<![^\s*(])#?([a-h])(?:\)|\**{_ENDS})")
-_ENDING = re.compile(r"(?<=....)(?:es|ing|ed|e|s)?(?:ql|db|js|mq)?$")
+_LOOSE = lazy(rf"{_ORDINAL}(?: one\b|{_ENDS})|(?<![^\s*(])#?([a-h])(?:\)|\**{_ENDS})")
+_ENDING = lazy(r"(?<=....)(?:es|ing|ed|e|s)?(?:ql|db|js|mq)?$")
 _COMMON = frozenset(
     "the and for with from use using keep our new all one not add into per own now its via "  # noqa: SIM905
     "them they are that this los las del con para una usar por que option opcion".split()

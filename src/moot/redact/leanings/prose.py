@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from moot.brief import Language
+from moot.patterns import lazy
 from moot.text import printable
 
 SPACES = str.maketrans(dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " "))
@@ -14,19 +15,17 @@ _SHADOW = {
     for code in range(0x41, 0x250)
     if chr(code).isalpha() and (letter := unicodedata.normalize("NFD", chr(code))[0].lower())
 }
-FENCE = re.compile(r"^[ \t]{0,8}(```|~~~).*?(?:^[ \t]{0,8}\1[`~]*|\Z)", re.M | re.S)
-ATOM = re.compile(
+FENCE = lazy(r"^[ \t]{0,8}(```|~~~).*?(?:^[ \t]{0,8}\1[`~]*|\Z)", re.M | re.S)
+ATOM = lazy(
     r"`[^`\n]{0,200}`|\"[^\"\n]{0,200}\"|\([^()\n]{0,200}\)|\[[^\[\]\n]{0,200}\]"
     r"|(?<!\w)'[^'\n]{0,200}'(?!\w)"
 )
 """What is quoted or bracketed, and so is read as one word."""
-_WORD = re.compile(r"[^\W_]+[+#]*")
-_BULLET = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
-_END = re.compile(r"[.?!…][\"')*]{0,3}(?=\s)|\n")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:vs?|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I
-)
-_WRAPPED = re.compile(
+_WORD = lazy(r"[^\W_]+[+#]*")
+_BULLET = lazy(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+_END = lazy(r"[.?!…][\"')*]{0,3}(?=\s)|\n")
+_ABBREVIATION = lazy(r"(?:\b(?:vs?|e\.g|i\.e|cf|approx|ej|mr|ms|dr|sr|sra)|^\W*\d\d?)\.$", re.I)
+_WRAPPED = lazy(
     r"[ \t]*(?!\w{1,2}[.)] |[\w-]{1,20}: )(?:(?P<lower>[a-zà-ÿ])|(?!I\b|My |We |The )[\w`(\[])"
 )
 _ENGLISH = frozenset(

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
+from moot.patterns import lazy
 from moot.protocols.account import Diff, Diffs, Grid, GridRow, Point, Section
 from moot.text import printable, slug
 
-_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
-_SCORE = re.compile(r"\b(\d{1,3}(?:–\d{1,3}){1,5})\b")
+_CODE = lazy(r"(?<!`)`([^`\n]+)`(?!`)")
+_SCORE = lazy(r"\b(\d{1,3}(?:–\d{1,3}){1,5})\b")
 
 
 class Addresses:

@@ -1,6 +1,5 @@
 """A file's hunks as numbered lines, with the syntax of its language marked."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -10,9 +9,10 @@ from markupsafe import Markup, escape
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment, Keyword, Number, String
 
+from moot.patterns import lazy
 from moot.report.html.filters import exact
 
-_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
+_HUNK = lazy(r"@@ -(\d+)\S* \+(\d+)")
 _CLASSES = {Keyword: "k", String: "s", Number: "s", Comment: "c"}
 _MOST_LINES, _MOST_COLUMNS = 150, 200
 
