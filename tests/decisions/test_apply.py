@@ -75,7 +75,8 @@ def test_words_and_bundles_have_nothing_to_apply(root, tmp_path):
     run = pick(options=["Wait: merge nothing yet"])
     with pytest.raises(moot.InputError, match="an option in words"):
         moot.apply(run, choose="Wait")
-    assert command("export", run, "-o", bundle := tmp_path / "run.moot.json").code == 0
+    bundle = tmp_path / "run.moot.json"
+    assert command("export", run, "-o", bundle).code == 0
     assert str(tmp_path) not in bundle.read_text()
     with pytest.raises(moot.InputError, match="nothing to apply"):
         moot.apply(bundle)
