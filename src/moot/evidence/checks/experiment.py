@@ -11,7 +11,6 @@ from moot.evidence.measurement import (
     NUMBER,
     File,
     Measured,
-    Output,
     Reruns,
     Script,
     behaviour,
@@ -21,6 +20,7 @@ from moot.evidence.measurement import (
 )
 from moot.patterns import lazy
 from moot.repo.paths import normal_path
+from moot.sandbox.types import Output
 from moot.text import ends, one_line, shortened
 
 RUNS, TIMED_RUNS = 2, 5
