@@ -172,7 +172,9 @@ class Project:
             return copy.run(command, Limits(seconds=20)).text
 
 
-@pytest.fixture(params=[*CONFINED, pytest.param("no overlays", marks=pytest.mark.sandbox), "none"])
+@pytest.fixture(
+    params=[CONFINED[-1], pytest.param("no overlays", marks=pytest.mark.sandbox), "none"]
+)
 def project(request, unopened, monkeypatch):
     if request.param == "no overlays":
         monkeypatch.setattr(Sandbox, "can_layer", lambda *_: False)

@@ -110,6 +110,18 @@ def test_a_sandbox_that_is_missing_broken_or_open_is_refused(tmp_path, monkeypat
     assert said in caught.value.message and "--sandbox none" in caught.value.message
 
 
+@linux
+@pytest.mark.parametrize("mode", [0o755, 0o4755])
+def test_a_setuid_bwrap_is_not_asked_to_disable_namespaces(unopened, monkeypatch, mode):
+    fake = unopened.top / "bwrap"
+    fake.write_text('#!/bin/sh\necho --disable-userns; echo "$@" > "$0.asked"\n')
+    fake.chmod(mode)
+    monkeypatch.setattr(bubblewrap, "program", lambda: str(fake))
+    with pytest.raises(MootError):
+        Sandbox.open(unopened.root)
+    assert ("--disable-userns" in fake.with_suffix(".asked").read_text()) == (mode == 0o755)
+
+
 def test_on_windows_it_imports_and_refuses():
     code = """
 import os, pathlib, sys, subprocess, moot.files, moot.sandbox.types

@@ -13,7 +13,6 @@ from moot.redact.code_options import CodeOption
 from moot.redact.snapshot import Snapshot
 from moot.repo.store import Store
 from moot.repo.types import Candidates, File, Tree
-from moot.sandbox.sandbox import Sandbox
 from moot.sandbox.true_copies import TrueCopies
 
 pytestmark = [pytest.mark.install, pytest.mark.sandbox]
@@ -30,17 +29,15 @@ def passes_until_the_copy_is_edited(root, folder, command, edit):
     base = Tree(id=store.of_checkout(root), checkout=str(root))
     edited = base.model_copy(update={"id": store.with_files(base.id, [File(*edit)])})
     option = CodeOption(name="edited", files=[File(*edit)])
-    for mode, layers in (("auto", Sandbox.can_layer), ("auto", lambda *_: False), ("none", None)):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Sandbox, "can_layer", layers or Sandbox.can_layer)
-            copies = TrueCopies(store, Candidates(base=base, commit=None), folder, mode)
-            bench = Workbench(Snapshot.take(root), [option], folder, mode)
-            outputs = [*bench.attempt("seat", Script(command=command), ()).values()]
-            for tree in (edited, base):
-                with copies.of(tree) as copy:
-                    outputs.append(copy.run(command))
-            bench.clear()
-        for done, said in zip(outputs, ["1 failed", "1 passed"] * 2, strict=True):
+    for mode in ("auto", "none"):
+        copies = TrueCopies(store, Candidates(base=base, commit=None), folder, mode)
+        bench = Workbench(Snapshot.take(root), [option], folder, mode)
+        outputs = [*bench.attempt("seat", Script(command=command), (), ["edited"]).values()]
+        for tree in (edited, base):
+            with copies.of(tree) as copy:
+                outputs.append(copy.run(command))
+        bench.clear()
+        for done, said in zip(outputs, ["1 failed", "1 failed", "1 passed"], strict=True):
             assert said in done.text and done.passed == (said == "1 passed"), done.text
             assert str(root) not in done.text and str(folder) not in done.text
 

@@ -44,7 +44,8 @@ def test_a_used_copy_is_as_new_and_no_checkout_or_cache_changes(project):
     look = "find . ~/.cargo/registry/ -type f -not -path './.git/*' | sort | xargs cksum; git log"
     first = project.run(look)
     harm = (
-        "touch -r fee.py t; echo 'N = 2' > fee.py; touch -r t fee.py; git commit -qam new; "
+        "touch -r fee.py t; echo 'N = 2' > fee.py; touch -r t fee.py; "
+        "git add t; git commit -qm new; "
         'python3 -c \'import os; os.rename("docs", "moved")\' && rm -r build && mkdir build && '
         f"echo x > {project.root}/fee.o && touch ~/.cargo/registry/src/new && chmod 0 moved"
     )
@@ -60,6 +61,27 @@ def test_a_warm_build_is_reused_and_never_stands_in_for_the_tree(project):
     tree = project.tree(File("a/a.c", b"A\n"), File("c/c.c", None), File("fee.py", b"N = 2\n"))
     assert project.run(f"make; {PRINT}", tree) == "cp a/a.c a/a.o\nA\nb\n2\n"
     assert project.run(f"make; {PRINT}") == "a\nb\nc\n1\n"
+
+
+def test_what_was_built_from_a_deleted_file_is_gone_from_a_builds_folder(project):
+    project.commit(FEE | {"src/old.ts": "", "src/a/index.ts": "", "src/b/index.ts": ""})
+    project.write(MANY | {"build/old.js": "", "build/a/index.js": ""})
+    tree = project.tree(File("src/old.ts", None), File("src/b/index.ts", None))
+    assert project.run("find build -name '*.js'", tree) == "build/a/index.js\n"
+
+
+@pytest.mark.parametrize("files", [1, 201])
+def test_a_submodule_is_there_with_its_git_even_if_a_worktree_lacks_it(project, files):
+    project.write({f"../lib/{number}.py": "M = 2\n" for number in range(files)})
+    project.by_hand("git init -q && git add -A && git commit -qm lib", project.top / "lib")
+    project.by_hand(f"git -c protocol.file.allow=always submodule -q add {project.top}/lib lib")
+    project.commit(FEE)
+    project.by_hand("git worktree add -q ../other")
+    project.open(project.top / "other")
+    asked = (
+        "git submodule -q update --init; git -C lib log --format=%s; git status -s; cat lib/0.py"
+    )
+    assert project.run(asked) == project.run(asked, project.last) == "lib\nM = 2\n"
 
 
 def test_git_has_the_bases_history_and_nothing_of_a_candidates(project):

@@ -22,7 +22,7 @@ from moot.repo.listing import JUNK
 from moot.repo.paths import normal_path
 from moot.repo.types import EXECUTABLE, PLAIN, File
 from moot.sandbox import folders
-from moot.sandbox.copies import Copy, locked
+from moot.sandbox.copies import COMMANDS_LOCK, Copy, locked
 from moot.sandbox.types import SEAT_LIMITS, Limits, Mode, Output
 from moot.text import ends
 
@@ -170,7 +170,9 @@ class Workbench:
         folders.write(copy.tree, files)
         output = self._sandbox.run(copy, script.command, limits, self._cancel)
         self._copies.keep_bytecode(copy)
-        return output.model_copy(update={"text": mask(ends(output.text, KEPT_CHARACTERS))})
+        # A candidate's own dependencies hold the name of its worktree.
+        text = self._snapshot.state.aliases.hidden(ends(output.text, KEPT_CHARACTERS))
+        return output.model_copy(update={"text": mask(text)})
 
     @contextmanager
     def _turn(self, group: str, tree: str, *, alone: bool = False) -> Iterator[Copy]:
@@ -181,7 +183,7 @@ class Workbench:
         try:
             with (
                 locked(folder / "lock", self._cancel),
-                locked(home() / "commands.lock", self._cancel, shared=not alone),
+                locked(home() / COMMANDS_LOCK, self._cancel, shared=not alone),
             ):
                 yield self._copies.at(folder, self._checkouts.get(tree))
         finally:

@@ -26,16 +26,14 @@ def program() -> str | None:
 
 @cache
 def _can_disable_namespaces(bwrap: str) -> bool:
-    """A setuid bwrap lists the option, and then refuses it."""
-    usage = subprocess.run([bwrap, "--help"], capture_output=True).stdout
-    return b"--disable-userns" in usage and not Path(bwrap).stat().st_mode & stat.S_ISUID
+    return b"--disable-userns" in subprocess.run([bwrap, "--help"], capture_output=True).stdout
 
 
 def home_inside(copy: Copy) -> Path:
     """A build remembers where its dependencies were, so a check's home has the real one's path."""
     home = Path.home()
     is_free = home != home.parent and not home.is_relative_to(copy.layout.top)
-    return home if copy.layout.in_place and is_free else HOME
+    return home if copy.layout.is_true and is_free else HOME
 
 
 def arguments(view: View, copy: Copy) -> list[str]:
@@ -44,11 +42,14 @@ def arguments(view: View, copy: Copy) -> list[str]:
     mounts = {path: how for path, how in mounts.items() if not path.is_relative_to(layout.top)}
     mounts |= _project(view, copy, mounts)
 
-    words: list[str | Path] = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+    words: list[str | Path] = [bwrap, "--unshare-all", "--cap-drop", "ALL"]
     # As PID 1 the shell is what bwrap waits for, and it ends only after every other process.
     words += ["--die-with-parent", "--as-pid-1", "--new-session", "--hostname", "sandbox"]
-    # A check may start a browser, which makes a sandbox of its own.
-    words += ["--disable-userns"] if not layout.is_true and _can_disable_namespaces(bwrap) else []
+    # A setuid bwrap is for a kernel that forbids user namespaces, and refuses to disable them.
+    if not Path(bwrap).stat().st_mode & stat.S_ISUID:
+        # A check may start a browser, which makes a sandbox of its own.
+        is_last = not layout.is_true and _can_disable_namespaces(bwrap)
+        words += ["--unshare-user", *(["--disable-userns"] if is_last else [])]
     if layout.is_true and os.getuid() == 0:
         words += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_NET_BIND_SERVICE"]
     for path in sorted(mounts):
@@ -92,9 +93,14 @@ def _machine(view: View, copy: Copy) -> Mounts:
             if str(path).startswith(f"{real}/"):
                 cover = ("--tmpfs",) if path.is_dir() else ("--ro-bind", copy.scratch / "empty")
                 mounts.setdefault(seen / path.relative_to(real), cover)
-    for folder in view.caches if copy.layout.layered else ():
-        mounts[folder] = _throwaway(folder)
-    if (home := home_inside(copy)) == HOME:
+    home = home_inside(copy)
+    for place, real in view.caches.items():
+        if copy.layout.layered:
+            mounts[real] = _throwaway(real)
+        elif (copy.home / place).is_dir():
+            mounts[toolchains.CACHES / place] = ("--ro-bind", real)
+            mounts |= {real: ("--bind", copy.home / place)} if home != HOME else {}
+    if home == HOME:
         return mounts | {HOME: ("--bind", copy.home)}
     # Mount points are made in this home, so it is new for each command.
     (copy.scratch / "home").mkdir()

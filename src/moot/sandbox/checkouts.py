@@ -22,6 +22,7 @@ class Extra:
 
     `installs` are the dependency folders in it, whose files are not among its `entries`.
     `withheld` are paths that no copy may have, and `apart` those that are no part of the project.
+    A submodule's `.git` file is among those, since it leads into the real repository.
     """
 
     top: Path
@@ -36,8 +37,8 @@ class Extra:
 
     @property
     def is_large(self) -> bool:
-        is_many = len(self.entries) > SMALL_FILES or self.size > SMALL_BYTES
-        return bool(self.installs) or (is_many and len(self.entries) > 1)
+        is_much = self.size > SMALL_BYTES and len(self.entries) > 1
+        return bool(self.installs) or is_much or len(self.entries) > SMALL_FILES
 
     @property
     def is_empty(self) -> bool:
@@ -84,7 +85,7 @@ class Checkout:
         while pending:
             path, found = pending.pop()
             is_folder = found.is_dir(follow_symlinks=False)
-            if found.path in self._apart or found.name == ".git":
+            if found.path in self._apart or (found.name == ".git" and not is_folder):
                 extra.apart.append(path)
             elif self._withholds(f"{path}/" if is_folder else path):
                 extra.withheld.append(path)

@@ -16,6 +16,9 @@ from moot.repo.types import File
 from moot.sandbox import folders, mirror
 from moot.sandbox.mirror import Entry
 
+COMMANDS_LOCK = "commands.lock"
+"""In moot's folder. Each command shares it, and a timed one takes it alone."""
+
 Places = tuple[tuple[str, Path], ...]
 """Paths from the top of a copy, each with the real folder that belongs there."""
 
@@ -40,7 +43,7 @@ class Layout:
 
     @property
     def in_place(self) -> bool:
-        """Whether dependencies and tools' caches are at their own paths, and not behind links."""
+        """Whether dependencies are at their own paths, and not behind links."""
         return self.is_true and self.layered
 
 
@@ -106,7 +109,9 @@ class Copy:
         for path, found in folders.walk(self.tree):
             if path.endswith(suffix) and not path.startswith(".git/") and os.access(found, os.R_OK):
                 facts = found.stat(follow_symlinks=False)
-                if stat.S_ISREG(facts.st_mode) and facts.st_ctime_ns > since:
+                # The disk's clock may not have moved on since the copy was filled.
+                is_new = facts.st_ctime_ns > since or facts.st_mtime_ns == since
+                if stat.S_ISREG(facts.st_mode) and is_new:
                     yield os.path.relpath(path, self.layout.prefix or "."), Path(found).read_bytes()
 
 

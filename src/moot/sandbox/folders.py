@@ -1,5 +1,6 @@
 """Writing, measuring and removing folders in which a command may have left anything."""
 
+import errno
 import os
 import shutil
 import stat
@@ -59,7 +60,9 @@ def write(top: Path, files: Iterable[File]) -> None:
                 _put(_parts(path)[-1], data or b"", mode, folder)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
-            raise MootError(f"Cannot write {_shown(path)} in the copy: {cause}.") from error
+            is_full = getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT)
+            fault = Stopped if is_full else MootError
+            raise fault(f"Cannot write {_shown(path)} in the copy: {cause}.") from error
         finally:
             if folder is not None:
                 os.close(folder)

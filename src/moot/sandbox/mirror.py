@@ -3,12 +3,14 @@ again, for the same tree or a similar one.
 """
 
 # Paths are strings here, since a Path for each file would double the time of a copy.
-# ruff: noqa: PTH102, PTH115, PTH118, PTH123, PTH208, PTH211
+# ruff: noqa: PTH102, PTH115, PTH118, PTH208, PTH211
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +42,8 @@ class Entry(NamedTuple):
 
 
 FOLDER = Entry(stat.S_IFDIR)
+KEPT = Entry(stat.S_IFDIR, "kept")
+"""A folder whose files are left as they are."""
 # In an overlay's upper folder, these two hide what the layers below have at their paths.
 WHITEOUT, OPAQUE = Entry(stat.S_IFCHR), Entry(stat.S_IFDIR, _OPAQUE)
 
@@ -80,7 +84,7 @@ def sync(top: Path, wanted: Mapping[str, Entry], since: int = 0) -> list[str]:
     missing = dict.fromkeys(parents(wanted), FOLDER) | dict(wanted)
     top.mkdir(exist_ok=True)
     top.chmod(0o755)
-    for path, found in folders.walk(top):
+    for path, found in folders.walk(top, lambda path: wanted.get(path) != KEPT):
         if path in missing and _is_intact(found, missing[path], since):
             del missing[path]
         else:
@@ -108,7 +112,7 @@ def _is_intact(found: os.DirEntry[str], entry: Entry, since: int) -> bool:
 
 def _make(path: str, entry: Entry) -> bool:
     if stat.S_ISREG(entry.mode):
-        with suppress(FileNotFoundError, PermissionError):
+        with suppress(FileNotFoundError, PermissionError, FileExistsError):
             return _copy(path, entry)
         return False
     if stat.S_ISLNK(entry.mode):
@@ -123,9 +127,12 @@ def _make(path: str, entry: Entry) -> bool:
 
 
 def _copy(path: str, entry: Entry) -> bool:
-    with open(entry.source, "rb", 0) as source, open(path, "xb") as target:
-        shutil.copyfileobj(source, target)
-        target.flush()
+    with FileIO(entry.source) as source, FileIO(path, "x") as target:
+        if sys.platform == "linux":
+            while os.sendfile(target.fileno(), source.fileno(), None, 1 << 30):
+                pass
+        else:
+            shutil.copyfile(entry.source, path)
         os.fchmod(target.fileno(), stat.S_IMODE(entry.mode))
         os.utime(target.fileno(), ns=(entry.time, entry.time))
         facts = os.fstat(source.fileno())

@@ -66,6 +66,8 @@ class SeatCopies:
         """The copy in this folder, filled or not, with that checkout's dependencies."""
         shared, root = self.shared, self._sandbox.root
         installs, lower = shared.installs[checkout or root], self.base if shared.layered else None
+        if not all(map(Path.exists, installs.values())):
+            installs = shared.installs[root]  # Its worktree has been removed.
         layout = Layout(root, installs=tuple(installs.items()), layered=shared.layered, lower=lower)
         return Copy(folder, layout)
 
@@ -113,7 +115,7 @@ class SeatCopies:
 
     @cached_property
     def _home(self) -> dict[str, mirror.Entry]:
-        return toolchains.home_links(is_true=False, layered=self.shared.layered)
+        return toolchains.home_links(False, self.shared.layered, self._sandbox.kind)
 
     def _share(self) -> Shared:
         root = self._sandbox.root

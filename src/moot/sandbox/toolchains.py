@@ -9,7 +9,8 @@ from pathlib import Path
 
 from moot.repo.types import File
 from moot.sandbox import folders, history, variables
-from moot.sandbox.mirror import FOLDER, Entry
+from moot.sandbox.mirror import FOLDER, KEPT, Entry
+from moot.sandbox.types import Kind
 
 _SYSTEM = """
     usr bin sbin lib lib32 lib64 libx32 nix/store sys/devices/system/cpu
@@ -24,11 +25,15 @@ _SYSTEM = """
     Library/Developer/CommandLineTools Library/Frameworks Library/Java Applications/Xcode*.app
     var/db/dyld var/db/timezone var/db/xcode_select_link var/select
 """
-SYSTEM_SETTINGS = ("/usr/etc", "/usr/local/etc", "/usr/local/var")
+CACHES = Path("/.moot/caches")
+_GO_BUILDS = "Library/Caches/go-build" if sys.platform == "darwin" else ".cache/go-build"
+# Homebrew's Node exits if it is refused OpenSSL's settings.
+_PUBLIC_SETTINGS = ("openssl", "ca-certificates", "fonts")
 
 # A tool's usual folder under the home folder, the variable that moves it, and its parts to show.
-# A part with a number is a cache, in which the tool writes at that many folders deep. One with a
-# star may hold the project's own code or the user's settings, so it is for checks alone.
+# A part with a colon is a cache. Its number is how many folders deep the tool writes, and with
+# none it is of use only under an overlay. One with a star may hold the project's own code, so it
+# is for checks alone.
 _HOME = (
     (".pyenv", "PYENV_ROOT", "."),
     (".rbenv", "RBENV_ROOT", "."),
@@ -42,7 +47,7 @@ _HOME = (
     (".local/share/mise", "MISE_DATA_DIR", "installs shims"),
     (".local/share/uv/python", "UV_PYTHON_INSTALL_DIR", "."),
     ("go/pkg/mod", "GOMODCACHE", ".:1"),
-    (".cache/go-build", "GOCACHE", "*.:"),
+    (_GO_BUILDS, "GOCACHE", "*.:"),
     (".npm", "npm_config_cache", "*_cacache: *_npx:"),
     (".local/share/pnpm", "PNPM_HOME", "*.:1"),
     (".cache", "XDG_CACHE_HOME", "node/corepack ms-playwright *uv: *pre-commit: *ccache: *deno:"),
@@ -93,9 +98,12 @@ def in_home(is_true: bool) -> list[Path]:
     return [real for _, real, _ in _found(is_true)]
 
 
-def caches(is_true: bool) -> list[Path]:
-    found = [real for _, real, depth in _found(is_true) if depth is not None]
-    return [path for path in found if not any(other in path.parents for other in found)]
+def caches(is_true: bool) -> dict[str, Path]:
+    """The outermost, by their usual places."""
+    found = {place: real for place, real, depth in _found(is_true) if depth is not None}
+    return {
+        place: real for place, real in found.items() if {*found.values()}.isdisjoint(real.parents)
+    }
 
 
 def movers() -> list[str]:
@@ -103,7 +111,7 @@ def movers() -> list[str]:
     return ["GOPATH", *(variable for _, variable, _ in _HOME)]
 
 
-def home_links(is_true: bool, layered: bool) -> dict[str, Entry]:
+def home_links(is_true: bool, layered: bool, kind: Kind) -> dict[str, Entry]:
     """A home folder in which tools find their own. With no overlay to write in, a cache is real
     folders as deep as its tool writes, and links below that.
     """
@@ -111,18 +119,29 @@ def home_links(is_true: bool, layered: bool) -> dict[str, Entry]:
     for place, real, depth in _found(is_true):
         if layered or depth is None:
             found[place] = Entry.link(real)
-        elif depth:
-            found |= _opened(place, real, int(depth))
+            continue
+        # Go's cache is by content, and a check that found it empty would compile the whole library.
+        found[place] = KEPT if place == _GO_BUILDS else FOLDER
+        if depth:
+            seen_at = CACHES / place if kind == "bubblewrap" else real
+            found |= {
+                f"{place}/{path}": entry for path, entry in _opened(real, int(depth), seen_at)
+            }
     return found
 
 
-def _opened(place: str, real: Path, depth: int) -> dict[str, Entry]:
-    found = {place: FOLDER}
+def _opened(real: Path, depth: int, seen_at: Path) -> Iterator[tuple[str, Entry]]:
     for path, inner in folders.walk(real, lambda path: path.count("/") < depth):
         if not path.endswith((".lck", ".lock")):
             is_open = inner.is_dir(follow_symlinks=False) and path.count("/") < depth
-            found[f"{place}/{path}"] = FOLDER if is_open else Entry.link(inner.path)
-    return found
+            yield path, FOLDER if is_open else Entry.link(f"{seen_at}/{path}")
+
+
+def private() -> list[Path]:
+    """What may hold a key, and may lie within a folder that is shown, as in /usr/local/cargo."""
+    places = (*_SETTINGS.split(), ".cargo/credentials.toml", ".cargo/credentials")
+    local = [p for p in Path("/usr/local/etc").glob("*") if not p.name.startswith(_PUBLIC_SETTINGS)]
+    return [Path("/usr/etc"), Path("/usr/local/var"), *local, *map(_real, places)]
 
 
 def settings_places() -> dict[str, Path]:

@@ -12,19 +12,21 @@ from uuid import uuid4
 
 from moot.errors import Stopped
 from moot.files import home
-from moot.repo import globs
+from moot.repo import git, globs
 from moot.repo.file_types import is_secret_file
 from moot.repo.store import Store
 from moot.repo.types import Candidates, Tree
 from moot.sandbox import bubblewrap, dependencies, folders, history, mirror, toolchains
 from moot.sandbox.checkouts import Checkout
 from moot.sandbox.contents import Contents
-from moot.sandbox.copies import Copy, Layout
+from moot.sandbox.copies import COMMANDS_LOCK, Copy, Layout, locked
 from moot.sandbox.mirror import Entry
 from moot.sandbox.sandbox import Sandbox, Variables
 from moot.sandbox.types import CHECK_LIMITS, Limits, Mode, Output
 
 _NATIVE = (".so", ".dylib", ".pyd", ".node")
+
+Laid = tuple[Contents, Layout, dict[str, Entry]]
 
 
 class TrueCopy:
@@ -44,7 +46,8 @@ class TrueCopy:
         variables: Variables = dict,
     ) -> Output:
         """The text is whole and not redacted. Raises Stopped if cancelled."""
-        return self._sandbox.run(self._copy, command, limits, cancel, variables)
+        with locked(home() / COMMANDS_LOCK, cancel, shared=True):
+            return self._sandbox.run(self._copy, command, limits, cancel, variables)
 
 
 class TrueCopies:
@@ -71,16 +74,16 @@ class TrueCopies:
         self._untracked = {store.from_top(path) for t in self._trees for path in t.untracked}
         self._lock = RLock()
         self._checkouts: dict[Path, Checkout] = {}
-        self._contents: dict[tuple[str, str], Contents] = {}
-        self._laid: dict[Contents, tuple[Layout, dict[str, Entry]]] = {}
+        self._contents: dict[tuple[str, str], Laid] = {}
+        self._histories: dict[Path, history.History] = {}
+        self._homes: dict[bool, dict[str, Entry]] = {}
         self._idle: list[Copy] = []
 
     @contextmanager
     def of(self, tree: Tree) -> Iterator[TrueCopy]:
         """A copy that is as new. Its folder may have served before, which is far quicker."""
         with self._lock:
-            contents = self._contents_of(tree)
-            layout, entries = self._laid.get(contents) or self._lay(contents)
+            contents, layout, entries = self._laid(tree)
             self._idle.sort(key=lambda copy: (copy.layout.top == layout.top, copy.layout is layout))
             folder = self._idle.pop().folder if self._idle else self._folder / uuid4().hex[:8]
         copy = Copy(folder, layout)
@@ -98,12 +101,12 @@ class TrueCopies:
 
     def lacks(self, tree: Tree) -> tuple[str, ...]:
         """The paths that its checkout has and its copies do not."""
-        lacking = self._contents_of(tree).lacks
+        lacking = self._laid(tree)[0].lacks
         return tuple(sorted(os.path.relpath(path, self._store.prefix or ".") for path in lacking))
 
     def borrows(self, tree: Tree) -> bool:
         """Whether its dependencies or native code were made for the base's checkout."""
-        contents = self._contents_of(tree)
+        contents = self._laid(tree)[0]
         extras, own = contents.extras.values(), contents.own.top
         lent = [extra for extra in extras if extra.top != own]
         is_native = any(path.endswith(_NATIVE) for extra in lent for path in extra.entries)
@@ -117,27 +120,23 @@ class TrueCopies:
         others = [Path(tree.checkout) for tree in self._trees]
         return Sandbox.open(self._base, self._mode, [home(), self._folder], others)
 
-    @cached_property
-    def _history(self) -> history.History | None:
-        is_git = (self._base / ".git").exists()
-        return history.History(self._base, self._candidates.commit) if is_git else None
+    def _history(self, top: Path) -> history.History:
+        """Of the base, or of a submodule."""
+        if top not in self._histories:
+            commit = self._candidates.commit if top == self._base else git.commit_of(top, "HEAD")
+            self._histories[top] = history.History(top, commit, self._sandbox.kind == "bubblewrap")
+        return self._histories[top]
 
     def _home(self, layered: bool) -> dict[str, Entry]:
         with self._lock:
-            return self._settings if layered else self._linked_home
-
-    @cached_property
-    def _settings(self) -> dict[str, Entry]:
-        folders.write(self._folder / "settings", toolchains.settings())
-        return mirror.entries(self._folder / "settings")
-
-    @cached_property
-    def _linked_home(self) -> dict[str, Entry]:
-        return toolchains.home_links(is_true=True, layered=False) | self._settings
+            if layered not in self._homes:
+                folders.write(settings := self._folder / uuid4().hex, toolchains.settings())
+                links = toolchains.home_links(True, layered, self._sandbox.kind)
+                self._homes[layered] = links | mirror.entries(settings)
+            return self._homes[layered]
 
     def _withholds(self, path: str, tracked: bool = False) -> bool:
-        is_secret = not tracked or path in self._untracked
-        is_secret = is_secret and is_secret_file(path)
+        is_secret = (not tracked or path in self._untracked) and is_secret_file(path)
         return (is_secret or self._excluded(path)) and not self._carried(path)
 
     def _checkout(self, top: Path) -> Checkout:
@@ -151,7 +150,7 @@ class TrueCopies:
                 self._checkouts[top].borrow(self._sandbox.checkouts)
         return self._checkouts[top]
 
-    def _contents_of(self, tree: Tree) -> Contents:
+    def _laid(self, tree: Tree) -> Laid:
         with self._lock, folders.writing():
             if (key := (tree.id, tree.checkout)) not in self._contents:
                 base, top = self._checkout(self._base), Path(tree.checkout)
@@ -160,27 +159,33 @@ class TrueCopies:
                 blobs = self._store.objects.blobs(tree.id)
                 withheld = [path for path in blobs if self._withholds(path, tracked=True)]
                 contents = Contents(tree.id, blobs, withheld, own, base)
-                contents.fit(self._sandbox, self._folder)
-                self._contents[key] = contents
+                self._contents[key] = (contents, *self._lay(contents))
             return self._contents[key]
 
     def _lay(self, contents: Contents) -> tuple[Layout, dict[str, Entry]]:
         """Write, once for all of a tree's copies, what no checkout can give them."""
-        stage, shown = self._folder / uuid4().hex, [(path, path) for path in self._outside]
-        with folders.writing():
-            entries = contents.entries | contents.staged(self._store, stage, contents.renewed)
-            if past := self._history:
-                objects = self._store.objects
-                tree = objects.edited(contents.tree, dict.fromkeys(contents.withheld))
-                seen_at = history.OBJECTS if self._sandbox.kind == "bubblewrap" else past.objects
-                past.write(stage, objects, tree, contents.own.top, seen_at)
-                entries |= {f".git/{p}": e for p, e in mirror.entries(stage / ".git").items()}
-                shown.append((seen_at, past.objects))
-            layout = replace(contents.layout, prefix=self._store.prefix, shown=tuple(shown))
-            if not layout.layered:
-                entries |= dependencies.links(layout.installs, self._sandbox.kind)
-        self._laid[contents] = layout, entries
-        return layout, entries
+        layout, stage = contents.fit(self._sandbox, self._folder), self._folder / uuid4().hex
+        entries = contents.entries | contents.staged(self._store, stage, contents.renewed)
+        if not layout.layered:
+            entries |= dependencies.links(layout.installs, self._sandbox.kind)
+        objects, shown = self._store.objects, [(path, path) for path in self._outside]
+        repositories = {}
+        for extra in filter(None, map(contents.extras.get, contents.submodules)):
+            for path in extra.apart:
+                if path.endswith("/.git") and git.commit_of(
+                    top := (extra.top / path).parent, "HEAD"
+                ):
+                    repositories[path] = top
+                    self._history(top).write((stage / path).parent, objects, top)
+        if (self._base / ".git").exists():
+            repositories[".git"] = self._base
+            tree = objects.edited(contents.tree, dict.fromkeys(contents.withheld))
+            self._history(self._base).write(stage, objects, contents.own.top, tree)
+        for path, top in repositories.items():
+            entries |= {f"{path}/{p}": e for p, e in mirror.entries(stage / path).items()}
+            entries[path] = mirror.FOLDER
+            shown.append((self._history(top).seen_at, self._history(top).objects))
+        return replace(layout, prefix=self._store.prefix, shown=tuple(shown)), entries
 
 
 def _from_top(patterns: Sequence[str], prefix: str) -> Callable[[str], bool]:

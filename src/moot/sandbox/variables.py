@@ -22,10 +22,10 @@ SEATS = _OFFLINE | {
 
 _KEY = r"key|token|secret|passw|passphrase|credential|auth|cookie|private"
 _SECRET_NAME = re.compile(rf"(?i){_KEY}|(^|_)(pass|pwd?|pat|pin|dsn|salt)(_|$)")
-_SECRET_VALUE = re.compile(rf"(?i)://[^/\s]*@|({_KEY})[\w.-]*[\"']?\s*[=:]")
+_SECRET_VALUE = re.compile(rf"(?i)://[^/\s]*@|({_KEY})[\w.-]*[\"']?\s*(=|:[\s\"'])")
 # These tie a process to the user's desktop, shell, agent or repository.
 _SESSION = re.compile(
-    r"(SSH|GPG|XDG|DBUS|WAYLAND|TMUX|GIT|MOOT|BASH|DIRENV|GITHUB|RUNNER|VSCODE|CLAUDE|CODEX)(_.*)?"
+    r"(SSH|GPG|XDG(?!_CACHE)|DBUS|WAYLAND|TMUX|GIT|MOOT|BASH|DIRENV|GITHUB|RUNNER|VSCODE|CLAUDE|CODEX)(_.*)?"
     r"|.*_(PROXY|proxy|SOCK|SOCKET)|PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER.*)|NODE_TEST_CONTEXT"
     r"|DISPLAY|OLDPWD|SHLVL|_|ENV|TE?MP|GOTMPDIR|MAKE(LEVEL|FLAGS)|MFLAGS"
 )

@@ -24,7 +24,7 @@ class View:
     programs: list[Path]
     sources: list[Path]
     active: list[Path]
-    caches: list[Path]
+    caches: dict[str, Path]
 
 
 def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequence[Path]) -> View:
@@ -69,7 +69,7 @@ def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequen
     aliases = [alias for alias in aliases if not _within(alias, [top])]
     led = [top, *aliases] if is_mounted else []
     sources, duplicates = dependencies.own_installs(libraries, checkouts, led)
-    hidden = [*covered, *unseen, *map(Path, toolchains.SYSTEM_SETTINGS)]
+    hidden = [*covered, *unseen, *toolchains.private()]
     if not layout.is_true:
         hidden += [*duplicates, *(p for folder in folders for p in dependencies.private(folder))]
 
