@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from moot import library
 from moot.brief import Notice
 from moot.compare.types import BASE, Matrix, Row
 from moot.redact.own_output import is_own_output
@@ -135,3 +136,16 @@ def test_a_verdict_that_tests_decided_does_not_warn_of_a_small_model(compared):
         update={"warnings": (Notice(code="small-model", message="Weak."),)}
     )
     assert "Weak." not in plain(warned) + comment(warned) + page(warned, ())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_no_winner_the_others_are_compared_with_one_that_is_not_out(make_repo, git, seed):
+    root = make_repo({"n.txt": "0\n"})
+    for name, text in {"a": "ok", "b": "fine, ok", "c": "no", "d": "nor", "e": "not"}.items():
+        git(root, "switch", "-qc", name)
+        (root / "n.txt").write_text(f"{text} {seed}\n")
+        git(root, "commit", "-qam", "Change")
+        git(root, "switch", "-q", "-")
+    checks = ["grep -q ok < $(ls *.txt)"]
+    result = library.compare(repo=root, branches=[*"abcde"], checks=checks, sandbox="none")
+    assert (result.winner, result.candidates[0].name in "ab") == (None, True)

@@ -252,7 +252,8 @@ class Replay:
         from moot.run.rivals import as_typed
 
         if result.status == "finished":
-            best = result.matrix.groups[0] if result.matrix and result.matrix.groups else ()
+            matrix = self.experiments.matrix
+            best = matrix.groups[0] if matrix and matrix.groups else ()
             made = patches(self.experiments.options, [result.winner, *best])
             result = result.model_copy(update={"candidates": made})
         value = as_typed(result.model_dump(mode="json"), typed)
