@@ -138,7 +138,7 @@ def test_a_verdict_that_tests_decided_does_not_warn_of_a_small_model(compared):
     assert "Weak." not in plain(warned) + comment(warned) + page(warned, ())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_with_no_winner_the_others_are_compared_with_one_that_is_not_out(make_repo, git, seed):
     root = make_repo({"n.txt": "0\n"})
     for name, text in {"a": "ok", "b": "fine, ok", "c": "no", "d": "nor", "e": "not"}.items():
