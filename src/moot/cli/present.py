@@ -1,6 +1,5 @@
 """Carrying a run out in front of the user, and printing what came of it."""
 
-import asyncio
 import shutil
 import sys
 from collections.abc import Callable, Coroutine
@@ -14,6 +13,7 @@ from moot.errors import Stopped
 from moot.report import terminal
 from moot.result import AnyResult
 from moot.run import archive
+from moot.run.loop import run_loop
 
 
 def carry_out(
@@ -25,11 +25,11 @@ def carry_out(
     """After Ctrl-C, the result is the stopped run."""
     watcher = Watcher(ask_cost=ask_cost, ask_notes=ask_notes)
     try:
-        return asyncio.run(work(watcher))
+        return run_loop(work(watcher))
     except KeyboardInterrupt:
         if not watcher.run:
             raise Stopped("Interrupted before the first seat.", code="interrupted") from None
-        return asyncio.run(archive.show(watcher.run))
+        return run_loop(archive.show(watcher.run))
     finally:
         watcher.close()
 

@@ -136,14 +136,13 @@ def answer(
 
 
 def _answer(run: str, seat: str, file: Path, fail: str | None, *, executes: bool) -> None:
-    import asyncio
-
     from moot.run import relay
+    from moot.run.loop import run_loop
 
     if fail is not None:
-        receipt = asyncio.run(relay.fail(run, seat, fail))
+        receipt = run_loop(relay.fail(run, seat, fail))
     else:
         reply = standard_input("The reply") if str(file) == "-" else read_text(file, "reply")
-        receipt = asyncio.run(relay.answer(run, seat, reply, executes=executes))
+        receipt = run_loop(relay.answer(run, seat, reply, executes=executes))
     say(receipt.message)
     raise typer.Exit(0 if receipt.accepted else 2)

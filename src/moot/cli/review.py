@@ -68,14 +68,13 @@ def review(
 
 
 def _carry_out(file: Path, may_ask: bool, **flags: Any) -> "Reviewed":
-    import asyncio
-
     from moot.cli.live import Watcher
     from moot.decisions import review as api
+    from moot.run.loop import run_loop
 
     watcher = Watcher(ask_cost=may_ask and "budget" not in flags)
     try:
-        return asyncio.run(api.review(file, progress=watcher, **flags))
+        return run_loop(api.review(file, progress=watcher, **flags))
     except KeyboardInterrupt:
         raise Stopped("Interrupted. Run it again to go on.", code="interrupted") from None
     finally:

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from moot.brief import Option
 from moot.intake.user_input import UserInput
 from moot.result import AnyResult
+from moot.run.loop import run_loop
 from moot.run.prepare import Setup
 from moot.run.progress import Progress
 from moot.run.runner import start
@@ -67,7 +68,7 @@ def blocking(awaitable: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
             pass
         else:
             with ThreadPoolExecutor(1) as thread:
-                return thread.submit(asyncio.run, awaitable(*args, **kwargs)).result()
-        return asyncio.run(awaitable(*args, **kwargs))
+                return thread.submit(run_loop, awaitable(*args, **kwargs)).result()
+        return run_loop(awaitable(*args, **kwargs))
 
     return call
