@@ -7,13 +7,24 @@ import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Protocol
 
-from moot.compare.runners import events
+from moot.compare.runners import cargo, ctest, events, go, java, junit, shims
 from moot.compare.runners.likely import likely_command
 from moot.compare.runners.results import Results, Written, plain
 from moot.compare.runners.types import Report
 
 __all__ = ["instrument", "likely_command", "read"]
+
+
+class Reader(Protocol):
+    """A module that adds to the results what one kind of runner left behind."""
+
+    def read(self, results: Results) -> None: ...
+
+
+# JUnit XML is last, since it may repeat what another has read.
+_READERS: tuple[Reader, ...] = (events, go, cargo, java, ctest, junit)
 
 
 def instrument(
@@ -32,7 +43,10 @@ def instrument(
     (side / "reports").mkdir()
     narrowed = only if only and all(only.values()) else None
     (side / "run.json").write_text(json.dumps({"root": str(root_inside), "only": narrowed}))
-    changed = {**variables, "MOOT_TEST_RUNNER": ""}
+    for name, selection in (("go", go.selection), ("cargo", cargo.selection)):
+        text = selection(narrowed, str(root_inside)) if narrowed else ""
+        (side / f"only-{name}").write_text(text, "utf-8")
+    changed = {**variables, **shims.install(variables, side, side_inside), "MOOT_TEST_RUNNER": ""}
     for name, (value, separator) in events.variables(str(side_inside)).items():
         changed[name] = separator.join(filter(None, [value, changed.get(name)]))
     return changed
@@ -41,6 +55,7 @@ def instrument(
 def read(side: Path, root_inside: str | Path, output: str, written: Written) -> Report:
     """`written` gives the files with a suffix that the command made or changed."""
     results = Results(side, str(root_inside), plain(output), written)
-    events.read(results)
+    for reader in _READERS:
+        reader.read(results)
     runners = tuple(dict.fromkeys(results.runners))
     return Report(runners, results.tests, results.errors, results.complete)

@@ -51,6 +51,11 @@ class Results:
                     yield plain(log.read(MAX_REPORT_BYTES).decode(errors="replace"))
                     self.complete &= not log.read(1)
 
+    def started(self, runner: str, log: str) -> None:
+        """Notes a runner from the log of its shim."""
+        self.runners.append(runner)
+        self.complete &= log.endswith("moot-end\n")
+
     def relative(self, path: str) -> str:
         """A path from the root. It is empty for the root itself and for what lies outside."""
         path = posixpath.relpath(posixpath.join(self.root, path), self.root)
@@ -76,6 +81,11 @@ class Results:
         message = "\n".join(lines[:MAX_MESSAGE_LINES]).replace(f"{self.root}/", "")
         message = "" if status == "passed" else message[:MAX_MESSAGE_CHARS]
         return TestResult(status, self.relative(file), message, missing)
+
+
+def folder_of(log: str) -> str:
+    """The folder from which a shim's log gives paths."""
+    return log.partition("\n")[0].removeprefix("moot-folder ")
 
 
 def plain(text: str) -> str:

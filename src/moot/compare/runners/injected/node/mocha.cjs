@@ -1,0 +1,27 @@
+// Mocha has room for one reporter, so this listens to its runner.
+const EventEmitter = require("events");
+
+exports.install = () => {
+  const { init } = EventEmitter;
+  EventEmitter.init = function (...options) {
+    init.apply(this, options);
+    if (!this.runSuite || process.env.MOOT_TEST_RUNNER) return;
+    const { open, describe } = require("./log.cjs");
+    const log = open("mocha");
+    const report = (kind, test, error, amends) => log.test(kind, test.file, test.titlePath(), describe(error), amends);
+    const patient = (suite) => suite.bail(false).suites.forEach(patient);
+    let last;
+    this.on("start", () => patient(this.suite));
+    this.on("test", (test) => report("running", (last = test)));
+    this.on("pass", (test) => report("passed", test));
+    this.on("pending", (test) => report("skipped", test));
+    this.on("fail", (test, error) => {
+      if (test.type !== "hook") return report("failed", test, error);
+      // A hook's failure ends its suite.
+      test.parent.eachTest((other) => {
+        if (!other.pending && (!other.state || other === last)) report("failed", other, error, true);
+      });
+    });
+    this.on("end", log.end);
+  };
+};

@@ -1,0 +1,4 @@
+for argument; do
+    shift
+    [ "$argument" = --stop-on-failure ] || set -- "$@" "$argument"
+done
