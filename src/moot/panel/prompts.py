@@ -15,7 +15,6 @@ from moot.dossier.packing import best_of
 from moot.dossier.types import Excerpt
 from moot.evidence.checks.reference import rows_by_id
 from moot.evidence.measurement import transcript
-from moot.files import home
 from moot.panel.diffs import Text, shown_diffs
 from moot.panel.schema import outline
 from moot.panel.seat import InformedSeat, Seat, SharedContext
@@ -77,7 +76,7 @@ def _environment(folder: Path) -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=TemplateCache(str(home() / "templates")),
+        bytecode_cache=TemplateCache(),
     )
     environment.filters.update(fence=fence, numbered=_numbered, line=one_line)
     environment.filters.update(ends=ends, transcript=transcript)
