@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import time
 from typing import NoReturn
 
 from moot.errors import InputError, MootError, Stopped
@@ -41,6 +42,9 @@ def main() -> NoReturn:
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
+    if os.environ.get("GEMINI_CLI") and sys.stdout.isatty():
+        # It loses what it has not read from its terminal when a command ends, but for 4,095 bytes.
+        time.sleep(0.3)
     gc.freeze()
     sys.exit(code)
 

@@ -112,8 +112,9 @@ def print_json(value: object) -> None:
 
 
 def interactive() -> bool:
-    """Whether there is a person to ask."""
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    """Whether there is a person to ask. Gemini CLI gives its model's commands a terminal."""
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    return not os.environ.get("GEMINI_CLI") and all(s and s.isatty() for s in streams)
 
 
 def confirm(question: str, *, default: bool = False) -> bool:
