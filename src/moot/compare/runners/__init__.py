@@ -25,6 +25,7 @@ class Reader(Protocol):
 
 # JUnit XML is last, since it may repeat what another has read.
 _READERS: tuple[Reader, ...] = (events, go, cargo, java, ctest, junit)
+_SELECTIONS = {"go": go.selection, "cargo": cargo.selection, "maven": java.selection}
 
 
 def instrument(
@@ -34,16 +35,15 @@ def instrument(
     root_inside: str | Path,
     only: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    """Puts the reporters in `side`, and returns the environment under which a command uses them.
+    """Puts the reporters in the empty folder `side`, and returns the environment that uses them.
 
     `only` maps IDs to files. At least those tests run, if the tree has them.
     """
     shutil.copytree(Path(__file__).parent / "injected", side, dirs_exist_ok=True)
-    shutil.rmtree(side / "reports", ignore_errors=True)
     (side / "reports").mkdir()
     narrowed = only if only and all(only.values()) else None
     (side / "run.json").write_text(json.dumps({"root": str(root_inside), "only": narrowed}))
-    for name, selection in (("go", go.selection), ("cargo", cargo.selection)):
+    for name, selection in _SELECTIONS.items():
         text = selection(narrowed, str(root_inside)) if narrowed else ""
         (side / f"only-{name}").write_text(text, "utf-8")
     changed = {**variables, **shims.install(variables, side, side_inside), "MOOT_TEST_RUNNER": ""}

@@ -8,6 +8,7 @@ from moot.compare.runners.results import Results, folder_of
 from moot.compare.runners.types import TestStatus
 
 _TEST = re.compile(r"test (.+?)(?: - should panic)? \.\.\. (.*)")
+_NOISE = re.compile(r"(?m)^(thread '.*panicked at .*:$|note: run with .*|stack backtrace:(?s:.*))")
 _LINE = re.compile(r" ?\(line (\d+)\)")
 
 
@@ -67,9 +68,7 @@ def _read_program(results: Results, workspace: str, text: str) -> None:
             test_id, file = f"{sources[0]}::{name}", _source(sources[0], known, name)
         else:
             test_id, file = _LINE.sub("", name).rstrip(" -"), name.partition(" - ")[0]
-        message = re.sub(
-            r"(?m)^(thread '.*panicked at .*:|note: run with .*)$", "", messages.get(name, "")
-        )
+        message = _NOISE.sub("", messages.get(name, ""))
         test_id, file = posixpath.join(workspace, test_id), posixpath.join(workspace, file)
         results.add(test_id, statuses[name], file, message)
 

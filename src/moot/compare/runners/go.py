@@ -68,8 +68,8 @@ def _read_package(results: Results, log: str) -> None:
             statuses.setdefault(current, None)
         elif found[3] and statuses.get(current, "failed") in (None, "passed"):
             statuses[current] = _STATUSES[found[3]]
-    ended = bool(re.search(r"(?m)^\x16?(PASS|FAIL)$", body)) and None not in statuses.values()
-    results.complete &= ended
+    ended = bool(re.search(r"(?m)^(\x16?FAIL|moot-end 0)$", body))
+    results.complete &= ended and None not in statuses.values()
     for name, status in statuses.items():
         file = files.get(name.partition("/")[0])
         if file and (status or name not in paused):

@@ -2,12 +2,21 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from moot.compare.runners.results import Results
 
 _COMPILER_ERROR = re.compile(
-    r"(?m)^(?:\[ERROR\] |e: (?:file://)?)?(/.*?\.(?:java|kt):(?!\d+: warning).*)(\n +symbol.*)?"
+    r"(?m)^(?:\[ERROR\] |e: (?:file://)?)?(\.?/.*?\.(?:java|kt):(?!\d+: warning).*)(\n +symbol.*)?"
 )
+
+
+def selection(only: Mapping[str, str], root: str) -> str:
+    """Classes for Surefire. Named, an integration test would run in the wrong phase."""
+    names = {PurePosixPath(file).stem for file in only.values()}
+    usable = len(names) <= 500 and all("IT" not in name for name in names)
+    return ",".join(f"{name}*" for name in names) if usable else ""
 
 
 def read(results: Results) -> None:
@@ -23,7 +32,7 @@ def read(results: Results) -> None:
 def _read_build(results: Results, log: str, refusal: str) -> None:
     by_module: dict[str, dict[str, None]] = defaultdict(dict)
     for error, symbol in _COMPILER_ERROR.findall(log):
-        error = error.removeprefix(f"{results.root}/")
+        error = error.removeprefix(f"{results.root}/").removeprefix("./")
         by_module[f"/{error}".partition("/src/")[0][1:]][error + symbol] = None
     for module, errors in by_module.items():
         results.error(module, list(errors))

@@ -4,17 +4,16 @@ let log;
 
 module.exports = class Reporter {
   onTestResult(_, { testFilePath: file, testResults, testExecError, failureMessage }) {
-    const brief = (text) => text.split(/\n\s+at /)[0];
     if (testExecError) {
       const { describe } = require("./log.cjs");
-      log.error(file, brief(describe(testExecError) || failureMessage || ""));
+      log.error(file, describe(testExecError) || failureMessage || "");
     }
     for (const test of testResults) {
       const titles = [...test.ancestorTitles, test.title];
       const ran = ["passed", "failed"].includes(test.status);
       if (!ran && this.pattern && !this.pattern.test(test.fullName)) continue;
       const expected = test.failing && test.status === "passed";
-      log.test(ran && !expected ? test.status : "skipped", file, titles, brief(test.failureMessages[0] || ""));
+      log.test(ran && !expected ? test.status : "skipped", file, titles, test.failureMessages[0]);
     }
   }
 

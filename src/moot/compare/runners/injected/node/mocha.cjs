@@ -1,12 +1,13 @@
 // Mocha has room for one reporter, so this listens to its runner.
 const EventEmitter = require("events");
+const { open, describe, onFailedStart } = require("./log.cjs");
 
 exports.install = () => {
+  onFailedStart((error) => error && !process.env.MOOT_TEST_RUNNER && open("mocha"));
   const { init } = EventEmitter;
   EventEmitter.init = function (...options) {
     init.apply(this, options);
     if (!this.runSuite || process.env.MOOT_TEST_RUNNER) return;
-    const { open, describe } = require("./log.cjs");
     const log = open("mocha");
     const report = (kind, test, error, amends) => log.test(kind, test.file, test.titlePath(), describe(error), amends);
     const patient = (suite) => suite.bail(false).suites.forEach(patient);

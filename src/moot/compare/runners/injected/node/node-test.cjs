@@ -26,12 +26,12 @@ function watchFiles(stream, log) {
   const printed = new Map();
   stream.on("test:stderr", ({ file, message }) => {
     file = path.resolve(file);
-    printed.set(file, ((printed.get(file) || "") + message + "\n").slice(-20000));
+    printed.set(file, ((printed.get(file) || "") + message.trimEnd() + "\n").slice(-20000));
   });
   stream.on("test:fail", ({ name, details }) => {
     if (!("exitCode" in details.error) || details.error.failureType === "subtestsFailed") return;
     const text = printed.get(path.resolve(name)) || details.error.message;
-    log.error(path.resolve(name), text.slice(Math.max(0, text.search(/^\w*Error\b/m))).split(/\n\s+at /)[0]);
+    log.error(path.resolve(name), text.slice(Math.max(0, text.search(/^\w*Error\b/m))));
   });
 }
 

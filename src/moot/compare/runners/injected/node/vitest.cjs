@@ -1,16 +1,36 @@
-// Vitest. A --reporter flag would replace the reporters in the project's settings, so this one
-// joins the list as Vitest's own is made.
-const { open, only, describe } = require("./log.cjs");
+// Vitest, by a --reporter flag.
+const { open, only, describe, onFailedStart } = require("./log.cjs");
 const fs = require("fs");
 const path = require("path");
 let log;
+let started = false;
+let displaced = false;
 
-module.exports = class Reporter {
+class Reporter {
   reported = new Set();
 
   async onInit(vitest) {
     this.vitest = vitest;
     for (const { config } of [vitest, ...(vitest.projects || [])]) config.bail = 0;
+    started = true;
+    if (displaced) await this.restore((vitest.vite || vitest.server).config.test?.reporters);
+  }
+
+  // The flag has replaced the reporters in the project's settings, whose files a script may need.
+  async restore(configured) {
+    const own = require("module").createRequire(fs.realpathSync(process.argv[1]));
+    const load = (name) => import(require("url").pathToFileURL(own.resolve(name)));
+    for (let reporter of [configured || []].flat()) {
+      const [name, options = {}] = [reporter].flat();
+      if (name === "default" || name === "html") continue;
+      if (typeof name === "string") {
+        const builtin = (await load("vitest/reporters")).ReportersMap[name];
+        const custom = () => (this.vitest.import ? this.vitest.import(name) : this.vitest.runner.executeId(name));
+        reporter = new (builtin || (await custom()).default)(options);
+      }
+      this.vitest.reporters.push(reporter);
+      await reporter.onInit?.(this.vitest);
+    }
   }
 
   onTestModuleEnd(module) {
@@ -43,14 +63,19 @@ module.exports = class Reporter {
     if (file.result?.errors?.length) log.error(file.filepath, describe(file.result.errors[0]));
     visit(file, [], undefined);
   }
-};
+}
 
-module.exports.install = () => {
+exports.install = () => {
   const words = process.argv.slice(2);
   if (words.some((word) => /^(bench|list|init|--version|-v|--help|-h)$/.test(word))) return;
   log = open("vitest");
-  const flags = [`--reporter=${path.join(__dirname, "vitest.mjs")}`];
-  if (!words.some((word) => word.startsWith("--reporter"))) flags.push("--reporter=default");
-  const files = (only || []).filter(fs.existsSync).map((file) => path.relative(".", file));
-  process.argv.splice(words[0] === "run" ? 3 : 2, 0, ...files.slice(0, words[0] === "run" || !words[0] || words[0][0] === "-" ? Infinity : 0), ...flags);
+  onFailedStart(() => !started && log);
+  // Vite would refuse to load a file from outside the project.
+  globalThis.mootReporter = Reporter;
+  const source = Buffer.from("export default globalThis.mootReporter").toString("base64");
+  const added = [`--reporter=data:text/javascript;base64,${source}`];
+  displaced = !words.some((word) => word.startsWith("--reporter"));
+  if (displaced) added.push("--reporter=default");
+  added.push(...(only || []).filter(fs.existsSync).map((file) => path.relative(".", file)));
+  process.argv.splice(words.includes("--") ? words.indexOf("--") + 2 : Infinity, 0, ...added);
 };

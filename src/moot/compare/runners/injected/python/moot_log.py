@@ -7,27 +7,32 @@ import os
 import re
 import time
 import traceback
+from functools import lru_cache
 from pathlib import Path
 
 SIDE = Path(__file__).parent.parent
 RUN = json.loads((SIDE / "run.json").read_bytes())
 OWNER = "MOOT_TEST_RUNNER"
+STACK = "\0"  # Parts a message from its traceback.
+FRAME = re.compile(r'(?m)^(?: *File ")?([^\s"][^"\n]*?\.py)(?:", line |:)\d')
 
 
 def nested() -> bool:
     """Whether a runner is at work above, so that this one is only a part of some test."""
     if "PYTEST_ADDOPTS" in os.environ:
-        fallback = "'?" + re.escape(f"--junitxml={SIDE}/reports/pytest.xml") + "'? ?"
+        fallback = f"'?--junitxml={re.escape(str(SIDE))}.*? --continue-on-collection-errors ?"
         os.environ["PYTEST_ADDOPTS"] = re.sub(fallback, "", os.environ["PYTEST_ADDOPTS"])
     return bool(Log.open or os.environ.get(OWNER))
 
 
+@lru_cache(maxsize=None)
 def relative(path: object) -> str:
-    return os.path.relpath(str(path), RUN["root"])
+    return os.path.relpath(os.path.realpath(str(path)), os.path.realpath(RUN["root"]))
 
 
 def describe(error: BaseException) -> str:
-    return "".join(traceback.format_exception_only(type(error), error))
+    stack = "".join(traceback.format_tb(error.__traceback__))
+    return "".join(traceback.format_exception_only(type(error), error)) + STACK + stack
 
 
 class Log:
@@ -43,8 +48,11 @@ class Log:
     def write(
         self, kind: str, name: str = "", file: str = "", message: str = "", amends: bool = False
     ) -> None:
+        message, _, stack = message.partition(STACK)
+        frames = [relative(path) for path in reversed(FRAME.findall(stack)[-50:])]
         event = {"kind": kind, "name": name, "file": file, "message": message[:4000]}
-        self.file.write(self.encode({**event, "amends": amends}).encode(errors="replace") + b"\n")
+        line = self.encode({**event, "frames": frames, "amends": amends})
+        self.file.write(line.encode(errors="replace") + b"\n")
 
     def close(self, complete: bool) -> None:
         if complete:

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from moot_log import OWNER, RUN, Log, describe, nested, relative
+from moot_log import OWNER, RUN, STACK, Log, describe, nested, relative
 
 
 def install(module: Any) -> None:
@@ -26,8 +26,8 @@ def install(module: Any) -> None:
             raise
         if log:
             config.pluginmanager.register(Reporter(config, log))
-        if RUN["only"] and (log or os.environ.get(OWNER) == str(os.getppid())):
-            config.pluginmanager.register(Narrower(RUN["only"], outermost=bool(log)))
+        if log or os.environ.get(OWNER) == str(os.getppid()):
+            config.pluginmanager.register(Settings(outermost=bool(log)))
         return config
 
     module._prepareconfig = prepare_and_register
@@ -45,43 +45,53 @@ def explain(report: Any) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     text = str(crash.message if crash else report.longrepr or "")
     marked = [] if crash else re.findall(r"(?m)(?:^E +.*\n?)+", text)
-    return re.sub(r"(?m)^E +", "", marked[-1]) if marked else text
+    message = re.sub(r"(?m)^E +", "", marked[-1]) if marked else text
+    return f"{message}{STACK}{report.longrepr}\n{crash or ''}" if report.failed else message
+
+
+class Settings:
+    """Holds for the outermost pytest and for xdist's workers, which read the flags anew."""
+
+    def __init__(self, outermost: bool) -> None:
+        self.outermost = outermost
+
+    def pytest_configure(self, config: Any) -> None:
+        if self.outermost or hasattr(config, "workerinput"):
+            config.option.maxfail, config.option.continue_on_collection_errors = 0, True
+            if RUN["only"]:
+                # pytest 7 renamed a hook's parameter, and pytest 9 dropped the old name.
+                narrower = Narrower if hasattr(config, "stash") else OldNarrower
+                config.pluginmanager.register(narrower(RUN["only"]))
+
+
+def function(name: str) -> str:
+    """An ID without its parameters, its sub-test or its number."""
+    return re.split(r"[\[ ]", name)[0]
 
 
 class Narrower:
-    def __init__(self, only: dict[str, str], outermost: bool) -> None:
-        self.outermost, self.files = outermost, set(only.values())
-        # Whole functions, since a sub-test's or a duplicate's ID is not the node's.
-        self.names = {re.split(r"[\[ ]", name)[0] for name in only}
+    def __init__(self, only: dict[str, str]) -> None:
+        self.files, self.functions = set(only.values()), set(map(function, only))
 
-    def pytest_configure(self, config: Any) -> None:
-        if not (self.outermost or hasattr(config, "workerinput")):
-            config.pluginmanager.unregister(self)
-            return
-        files = self.files
-        # pytest 7 renamed this hook's parameter, and pytest 9 dropped the old one.
-        hooks = {
-            "path": lambda path: unwanted(path),
-            "collection_path": lambda collection_path: unwanted(collection_path),
-        }
-
-        def unwanted(path: Any) -> bool | None:
-            other = Path(path).is_file() and Path(path).name != "__init__.py"
-            return (other and relative(path) not in files) or None
-
-        hook = hooks["collection_path" if hasattr(config, "stash") else "path"]
-        config.pluginmanager.register(type("Files", (), {"pytest_ignore_collect": hook}))
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        other = collection_path.is_file() and collection_path.name != "__init__.py"
+        return (other and relative(collection_path) not in self.files) or None
 
     def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
-        names = [re.split(r"[\[ ]", identify(config, item.nodeid)[0])[0] for item in items]
-        items[:] = [item for index, item in enumerate(items) if names[index] in self.names]
+        wanted = self.functions
+        items[:] = [item for item in items if function(identify(config, item.nodeid)[0]) in wanted]
+
+
+class OldNarrower(Narrower):
+    def pytest_ignore_collect(self, path: Any) -> bool | None:
+        return super().pytest_ignore_collect(Path(path))
 
 
 class Reporter:
     def __init__(self, config: Any, log: Log) -> None:
         self.config, self.log, self.complete = config, log, True
         self.outcomes: dict[str, tuple[str, str]] = {}
-        config.option.maxfail, config.option.continue_on_collection_errors = 0, True
+        config.option.maxfail = 0  # xdist reads it before any plugin of ours is configured.
         config.add_cleanup(lambda: log.close(self.complete))
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -98,9 +108,7 @@ class Reporter:
         if status == "rerun":
             self.outcomes.pop(name, None)
             return
-        subtest = hasattr(report, "sub_test_description") or hasattr(
-            report, "_sub_test_description"
-        )
+        subtest = type(report).__name__.lower() == "subtestreport"
         if subtest:
             label = report.head_line.partition(" ")[2]
             self.log.write(status, f"{name} {label}", file, explain(report))

@@ -92,7 +92,8 @@ class Reporter:
         name, file = self.identify(details[0] if method == "addSubTest" else test)
         if name.startswith("unittest.loader."):
             if status == "failed":
-                self.log.write("error", "", file, message.strip().splitlines()[-1])
+                stack = message.partition(self.tools.STACK)[0].strip()
+                self.log.write("error", "", file, stack.splitlines()[-1] + self.tools.STACK + stack)
         elif type(test).__name__ == "_ErrorHolder":  # Such as "setUpClass (module.Class)".
             scope = name.partition("(")[2][:-1].replace("__main__", Path(sys.argv[0]).stem) + "."
             for case in self.tests:

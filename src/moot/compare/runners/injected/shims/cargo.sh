@@ -2,6 +2,7 @@ command= manifest= before=
 for argument; do
     case $before in --manifest-path) manifest=$argument ;; esac
     case $argument in
+    --no-run | --list | --help) return 0 ;;
     --manifest-path=*) manifest=${argument#*=} ;;
     [+-]* | always | never | auto) ;;
     *) command=${command:-$argument} ;;

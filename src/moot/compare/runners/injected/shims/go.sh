@@ -1,6 +1,7 @@
 within=.
 case $1 in -C) within=$2 command=$3 ;; *) command=$1 ;; esac
 [ "$command" = test ] || return 0
+case " $* " in *" -c "* | *" -list"*) return 0 ;; esac
 
 # -count=1 keeps the cache from answering. The user's own flags come later, and win.
 added=

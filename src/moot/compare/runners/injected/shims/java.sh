@@ -9,6 +9,14 @@ case "$program $* " in
     set -- "$@" --continue --init-script "$side/gradle/report.gradle"
     ;;
 "mvn "* | *plexus.classworlds.launcher.Launcher\ * | *.MavenWrapperMain\ *)
+    case " $* " in
+    *" -DskipTests "* | *" -Dmaven.test.skip"*) return 0 ;;
+    *[\ :-]test\ * | *" package "* | *" verify "* | *" install "* | *" deploy "*) ;;
+    *) return 0 ;;
+    esac
+    if [ -s "$side/only-maven" ]; then
+        set -- "$@" "-Dtest=$(cat "$side/only-maven")" -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false
+    fi
     begin maven "$PWD"
     case " $* " in
     # Nothing may be published that would not be by hand.
