@@ -87,7 +87,8 @@ def test_a_build_is_missing_a_name_only_if_every_error_says_so(parse, code, miss
 
 def test_maven_gives_files_by_class_and_errors_by_module(parse):
     xml = """<testsuite><testcase classname="p.ATest$In" name="a"><skipped/></testcase>
-        <testcase classname="p.ATest" name="b"><error>Boom\n\tat p.A</error></testcase></testsuite>"""
+        <testcase classname="p.ATest" name="b"><error>Boom\n\tat p.A</error></testcase>
+        </testsuite>"""
     log = "[ERROR] /p/b/src/test/java/B.java:[1,2] cannot find symbol\nmoot-end\n"
     report = parse({"0.maven": log}, {"a/target/surefire-reports/TEST-p.ATest.xml": xml})
     assert statuses(report) == {"p.ATest$In.a": "skipped", "p.ATest.b": "failed"}
