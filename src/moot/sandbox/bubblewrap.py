@@ -146,4 +146,4 @@ def remedy() -> str:
     restricted = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
     if os.access(restricted, os.R_OK) and restricted.read_text().strip() == "1":
         return "Give bwrap an AppArmor profile that allows userns (Ubuntu's bwrap-userns-restrict)"
-    return "Allow user namespaces, which Docker and a coding agent's own sandbox may forbid"
+    return "In an agent's sandbox, ask to run moot outside it. Elsewhere, allow user namespaces"
