@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from moot.compare.rules import Standing
 from moot.compare.types import BASE, Row, named
-from moot.text import listing
+from moot.text import listing, plural
 
 
 def reason(name: str, standing: Standing) -> str:
     red = [row.id for row in standing.red]
     otherwise = f"Fails {named(red)}, as all do." if red else "Breaks no test."
+    if standing.survives and not standing.exposed:
+        otherwise += f" Passes {plural(len(standing.survives), 'test')} that rivals wrote."
     return " ".join(list(_said(name, standing))[:2]) or otherwise
 
 
@@ -35,7 +37,8 @@ def _said(name: str, standing: Standing) -> Iterator[str]:
         why = f"No result for {of(rows)}. {rows[0].messages.get(name, '')}".strip()
         yield f"Is flaky on {of(rows)}." if is_flaky else why
     if rows := standing.changed:
-        verb = "Drops" if rows[0].results[name] == "dropped" else "Does not pass the base's"
+        is_dropped = rows[0].results[name] == "dropped"
+        verb = "Drops" if is_dropped else "Does not pass the base's version of"
         yield f"{verb} {of(rows)}, which may be the task."
     if rows := standing.fixes:
         yield f"Passes {of(rows)}, which the base fails."

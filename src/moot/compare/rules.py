@@ -13,8 +13,9 @@ class Standing:
     It `fails` tests that a rival passes, and `evades` by dropping or loosening them tests that the
     base fails and a rival passes. Either puts it out. It `changed` tests of the base's and does not
     pass their old version, which may be the task. `fixes` are those that it passes and the base
-    fails. Rivals' tests that it fails have `exposed` it. The `red` ones no tree passes, and it
-    `hides` those among them that it dropped or loosened.
+    fails. Rivals' tests that it fails have `exposed` it, and it `survives` those that it passes and
+    some tree does not. No tree passes the `red` ones, and it `hides` those of them that it dropped
+    or loosened.
     """
 
     fails: list[Row] = field(default_factory=list)
@@ -23,6 +24,7 @@ class Standing:
     unsure: list[Row] = field(default_factory=list)
     fixes: list[Row] = field(default_factory=list)
     exposed: list[Row] = field(default_factory=list)
+    survives: list[Row] = field(default_factory=list)
     red: list[Row] = field(default_factory=list)
     hides: list[Row] = field(default_factory=list)
 
@@ -81,6 +83,7 @@ def _standing(name: str, rows: Sequence[Row], versions: Versions) -> Standing:
         is_dodged = got == "dropped" or bool(own and own.results[BASE] == "passed")
         if row.by not in (BASE, name):
             standing.exposed += [row] if got == "failed" else []
+            standing.survives += [row] if got == "passed" else []
         elif got == "passed":
             standing.fixes += [row] if row.by == BASE and on_base == "failed" else []
         elif got in ("flaky", "unknown"):
