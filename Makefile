@@ -17,7 +17,7 @@ example: .venv/installed
 		--leaning cache.patch --sandbox $$sandbox --yes
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto -m "not model and not install and not slow"
+	$(BIN)/pytest -q -n auto $(COVERAGE) -m "not model and not install and not slow"
 	$(BIN)/pytest -q -m "model and not slow"
 
 test-slow: .venv/installed-dev
