@@ -11,6 +11,8 @@ from moot.cli import run
 from moot.cli.app import app_for
 from moot.hosts.skillset import FOLDER, PORTABLE, packaged
 from moot.protocols.registry import NAMES
+from tests.support.command import moot
+from tests.support.shop import FILES, RIGHT
 
 ROOT = Path(__file__).parents[2]
 PHRASES = {
@@ -52,6 +54,19 @@ def test_a_skill_names_only_real_commands_and_flags(protocol):
     named = [commands[name] for name in {protocol, *re.findall(r"[`\n]moot (\w+)", text)}]
     flags = {flag for command in named for option in command.params for flag in option.opts}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= flags | {"--help"}
+
+
+def test_branches_take_the_tests_first_and_then_the_seats(make_repo, git, monkeypatch):
+    monkeypatch.chdir(root := make_repo(FILES))
+    for name in "ab":
+        git(root, "worktree", "add", "-qb", name, root.with_name(name))
+        (root.with_name(name) / "price.py").write_text(f"{RIGHT}# {name}\n")
+    _, compare, reopen = re.findall(r"```sh\nmoot (.*?)```", packaged()["moot-pick"], re.S)
+    compare = shlex.split(compare.replace("TEST COMMAND", "python3 check.py"))
+    left = moot(*compare, "--sandbox", "none", "--json").json
+    assert left["outcome"] == "undecided"
+    judged = moot(*shlex.split(reopen.replace("RUN", left["run"])), "--sandbox", "none")
+    assert judged.code == 3 and "examiner-2` and do as it says." in judged.out
 
 
 def test_the_plugin_points_at_the_packaged_skills():
