@@ -30,9 +30,9 @@ def pick(**more):
     return moot.pick("Which fix?", worktrees=True, model=Scripted({"*": any_seat}), **more).run
 
 
-def propose(monkeypatch, line):
+def propose(monkeypatch, line, old=WRONG):
     diff = f"--- a/price.py\n+++ b/price.py\n@@ -1,2 +1,3 @@\n+{line}\n"
-    diff += "".join(f" {row}\n" for row in WRONG.splitlines())
+    diff += "".join(f" {row}\n" for row in old.splitlines())
     patch = ProposedPatch(name="mend", description="", seat="e", amends="agent/wrong", diff=diff)
     for module in ("apply", "parents"):
         monkeypatch.setattr(f"moot.decisions.{module}.proposed_patches", lambda _: {"mend": patch})
@@ -84,12 +84,20 @@ def test_words_and_bundles_have_nothing_to_apply(root, tmp_path):
 
 def test_an_examiners_patch_is_applied_or_judged_with_the_change_that_it_amends(root, monkeypatch):
     run = pick()
-    propose(monkeypatch, "# Mended.")
+    propose(monkeypatch, "MENDED = 1")
     again = moot.reopen(run, options=["mend"], model=(model := Scripted({"*": any_seat})))
     assert len(again.options) == 3
-    assert "+# Mended." in text_of(model)
+    assert "+MENDED = 1" in text_of(model)
     moot.apply(run, choose="mend")
-    assert (root / "price.py").read_text() == "# Mended.\n" + WRONG
+    assert (root / "price.py").read_text() == "MENDED = 1\n" + WRONG
+
+
+def test_an_examiners_patch_applies_beside_a_comment_that_was_withheld(root, tmp_path, monkeypatch):
+    write(tmp_path / "wt/wrong", {"price.py": (true := WRONG.replace(":\n", ":  # Mine is it.\n"))})
+    run = pick()
+    propose(monkeypatch, "MENDED = 1", true.replace("Mine is it.", "[…]"))
+    moot.apply(run, choose="mend")
+    assert (root / "price.py").read_text() == "MENDED = 1\n" + true
 
 
 def test_an_examiners_patch_never_writes_a_mask(root, monkeypatch):

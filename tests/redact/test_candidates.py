@@ -47,8 +47,7 @@ def test_a_worktrees_untracked_data_is_held_back_and_listed(root, worktree):
     assert "Ada" not in text_of(model)
     assert "N = 7" in text_of(model)
     warned = " ".join(notice.message for notice in result.warnings if notice.code == "untracked")
-    assert "dump.sql, notes.md, people.csv and run.log" in warned
-    assert "--file notes.md" in warned
+    assert "--file notes.md --file dump.sql --file people.csv --file run.log" in warned
 
 
 def test_a_worktree_with_only_a_note_is_a_candidate_and_a_pin_admits_the_note(root, worktree):
@@ -62,7 +61,7 @@ def test_a_worktree_with_only_a_note_is_a_candidate_and_a_pin_admits_the_note(ro
 
 def test_a_sealed_passage_beside_a_changed_line_stays_sealed(root, git):
     branch(git, root, "planner", {"PLAN.md": (root / "PLAN.md").read_text() + "Ship it today.\n"})
-    _, model = choose(root, ["planner", "agent/zebra"])
+    _, model = choose(root, ["planner", "agent/zebra"], files=["PLAN.md"])
     assert " […]\\n Test it.\\n+Ship it today." in text_of(model)
     assert "I recommend" not in text_of(model)
 
@@ -110,6 +109,7 @@ def test_a_branch_is_not_also_an_option_in_words(root):
 
 
 def test_the_task_reaches_seats_as_typed_with_no_clerk(root):
+    (root / "PLAN.md").unlink()
     task = (
         "I think option 2 is broken, or should be (I'd rather not say).\n\n\n    total([])  \n" * 30
     )
@@ -126,7 +126,7 @@ def test_an_untracked_note_is_offered_before_anything_is_spent(make_repo):
     (root / "load test.txt").write_text("Memory drops 9,100 logins a day.\n")
     (root / "people.csv").write_text("Ada,Leeds\n")
     planned = quick(root, Scripted(), dry_run=True)
-    assert planned.warnings[-1].message.endswith("--file 'load test.txt'")
+    assert planned.warnings[-1].message.endswith("--file 'load test.txt' --file people.csv")
     quick(root, model := Scripted({"*": any_seat}), progress=Admitting())
     assert ("9,100" in text_of(model), "Ada" in text_of(model)) == (True, False)
 
@@ -151,6 +151,7 @@ def test_the_roots_untrusted_model_stops_a_run_in_a_subfolder(make_repo):
     [
         ("git merge origin/agent/zebra", f"git merge {STAND_IN}"),
         ("/work/wt-7/a.py:3", f"{STAND_IN}/a.py:3"),
+        ("${WINNER:-agent/zebra}", f"${{WINNER:-{STAND_IN}}}"),
         ("def test_zebra_sum", f"def test_{STAND_IN}_sum"),
         ("on branch token-bucket", f"on branch {STAND_IN}"),
         ("import token_bucket, TokenBucket", "import token_bucket, TokenBucket"),
@@ -235,6 +236,7 @@ def test_a_notebook_on_another_subject_loses_nothing_and_needs_no_clerk(root, gi
         "source": ["Let's use Matrices. The second version plots better."],
     }
     (root / "plots.ipynb").write_text(json.dumps({"cells": [cell]}))
+    (root / "PLAN.md").unlink()
     git(root, "add", "-A")
     result, model = choose(root, ["agent/zebra", "agent/yak"], clerk=None)
-    assert (result.removed, model.sent("clerk")) == ((f"PLAN.md: I recommend {STAND_IN}.",), [])
+    assert (result.removed, model.sent("clerk")) == ((), [])

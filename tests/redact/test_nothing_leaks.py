@@ -69,7 +69,7 @@ def write(folder, files):
 
 def planted(make_repo, git, plant):
     """The arguments of a run on a worktree and a branch."""
-    plan = f"# Plan\n\nThe total skips a price.\n{plant.prose('the plan')}"
+    plan = f"# Plan\n\nThe total skips 1 price.\n{plant.prose('the plan')}"
     base = {
         "PLAN.md": plan,
         "CLAUDE.md": plant.prose("the conventions"),
@@ -116,6 +116,7 @@ def planted(make_repo, git, plant):
         "options": [f"Rewrite: {' '.join(plant.lines('an option'))}"],
         "exhibits": [root.parent / f"{plant.name}.md", root.parent / "run.log"],
         "leaning": plant.folder,
+        "files": ["PLAN.md"],
         "clerk": False,
         "seed": 1,
     }
@@ -145,7 +146,7 @@ def test_no_request_holds_what_was_planted(make_repo, git, protocol, seed):
     result = getattr(moot, protocol)(**arguments, model=(model := curious_seats()))
     assert result.status == "finished"
     assert "return sum(prices)" in text_of(model)
-    assert "The total skipped a price." in text_of(model)
+    assert "The total skipped 1 price." in text_of(model)
     assert plant.found_in(text_of(model)) == []
 
 

@@ -205,3 +205,20 @@ def test_masking_changes_no_behaviour_of_code_that_holds_no_secret(line):
 )
 def test_a_made_up_value_is_masked_near_words_of_logging_in(form):
     assert mask(form.format("Maple!Drift42")) == form.format(MASK)
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "secret"),
+    [
+        ("a.md", "| Host | Password |\n|---|---|\n| wiki | {} |\n", "plumtart"),
+        ("a.csv", "user,password,role\nana,{},ops\n", "Tr4ctor-beam"),
+        ("a.log", "> Cookie: sid={}; lang=de\n", "7be1f09c44d2a6e8b35c90d1f7a2e64b"),
+        ("a.json", '["--token", "{}"]', "5c1f9e02-7ab4-4d3e-9f60-b8e27d41ac95"),
+        ("a.py", 'server.login(user, "{}")', "qmzt hvke wwpa rnco"),
+        ("a.js", "const s = process.env.SECRET ??\n  '{}';", "otter-lantern-4417"),
+        ("a.ini", "kennwort = {}\n", "Apfelmus"),
+        ("a.c", "uint8_t key[] = {{{}}};", ", ".join(f"0x{n * 37 % 256:02x}" for n in range(16))),
+    ],
+)
+def test_a_secret_is_known_by_its_place_or_the_words_around_it(path, form, secret):
+    assert secret not in mask(form.format(secret), path)

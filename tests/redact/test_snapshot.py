@@ -7,6 +7,7 @@ import pytest
 from moot.errors import InputError, Stopped
 from moot.redact import files
 from moot.redact.exhibits import load_exhibits
+from moot.redact.files import UNTRACKED
 from moot.redact.snapshot import Snapshot, SnapshotState
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01" + bytes(range(256))
@@ -269,7 +270,7 @@ def test_untracked_files_are_seen_only_as_code_records_or_pins(make_repo, make_f
     assert (
         {*snapshot.paths()} == {file.path for file in snapshot.export()} == {"tracked.csv", *seen}
     )
-    assert "4 untracked files: PLAN.md, a.db, all.sql and x/a.txt" in snapshot.notices()[0].message
+    assert snapshot.left_out(UNTRACKED) == sorted(unseen)
     assert restored(snapshot).changed() == []
     (root / "later.md").write_text("x")
     assert restored(snapshot).changed() == ["later.md"]

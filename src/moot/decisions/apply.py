@@ -1,11 +1,13 @@
 """A run's winner, or the user's own choice, put into their repository."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from moot.brief import Frozen
 from moot.errors import InputError
 from moot.protocols.pick.types import PickDetail, ProposedPatch
-from moot.redact.aliases import STAND_IN
+from moot.redact.aliases import AUTHOR, STAND_IN
 from moot.redact.secrets import MASK
 from moot.redact.views import PICTURE, WITHHELD
 from moot.repo.applying import Applier
@@ -14,9 +16,9 @@ from moot.repo.types import Candidates, Change, Tree
 from moot.result import AnyResult
 from moot.run import archive
 from moot.run.store import Run, elsewhere, find
-from moot.text import did_you_mean, listing, slug
+from moot.text import decode, did_you_mean, listing, slug
 
-_MARKS = (MASK, f":{MASK[1:-1]}@", WITHHELD, PICTURE, STAND_IN)
+_MARKS = (MASK, f":{MASK[1:-1]}@", WITHHELD, PICTURE, STAND_IN, AUTHOR)
 
 
 class Applied(Frozen):
@@ -94,14 +96,31 @@ def _chosen(result: AnyResult, choose: str | None, names: list[str]) -> str:
     raise InputError(f"--choose {choose} is none of the candidates.{hint}")
 
 
+def _unsealed(run: Run, tree: Tree, diff: str) -> Iterator[str]:
+    """With the true line for each old one whose comment was withheld. Lines kept their numbers."""
+    true, number = list[str](), 0
+    for line in diff.split("\n"):
+        if line.startswith("--- a/"):
+            path = line.removeprefix("--- a/").rstrip("\t")
+            true = (decode(run.trees.files(tree.id, [path])[path].data or b"") or "").split("\n")
+        elif hunk := re.match(r"@@ -(\d+)", line):
+            number = int(hunk[1])
+        elif line.startswith((" ", "-")):
+            is_sealed, number = WITHHELD in line and number <= len(true), number + 1
+            yield line[0] + true[number - 2] if is_sealed else line
+            continue
+        yield line
+
+
 def _amended(run: Run, candidates: Candidates, patch: ProposedPatch) -> Tree:
     """The examiner edited a redacted copy, so its patch must stay clear of what was hidden."""
     tree = next((c.tree for c in candidates.options if c.typed == patch.amends), candidates.base)
-    lines = (line for line in patch.diff.split("\n") if line.startswith(("+", "-", " ")))
+    diff = "\n".join(_unsealed(run, tree, patch.diff))
+    lines = (line for line in diff.split("\n") if line.startswith(("+", "-", " ")))
     if any(mark in line for line in lines for mark in _MARKS):
         raise InputError(
             f"{patch.name} touches text that was hidden from its examiner. "
             f"Make its edit by hand. To see it: moot show {run.header.id}"
         )
-    amended = Patch(patch.name, patch.diff.encode(), run.trees).apply(tree.id, patch.amends)
+    amended = Patch(patch.name, diff.encode(), run.trees).apply(tree.id, patch.amends)
     return tree.model_copy(update={"id": amended})

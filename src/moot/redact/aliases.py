@@ -9,17 +9,18 @@ from moot.redact.comments import without_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
 from moot.redact.untracked import is_code_or_record
-from moot.repo.file_types import is_config
+from moot.repo.file_types import is_config, is_manifest
 
 STAND_IN = "somebranch"
 """The same for every name, so that swapping two names changes no file. It is valid in code."""
+AUTHOR = "someauthor"
 
 _TASK = "fix|bugfix|hotfix|feat|feature|refactor|perf|chore|docs?|tests?"
 _ORDINARY = re.compile(
     rf".{{,3}}|[\W\d]+|[a-z]+(?:ing|ed|ion|ly)|(?:{_TASK}|agent|attempt|best|better|branch|cache"
     r"|candidate|change|clean|develop|diff|draft|fast|final|first|good|head|left|main|master|next"
     r"|option|origin|other|patch|ref|release|remote|retry|right|safe|second|simple|slow|third"
-    r"|trunk|update|upstream|work|worktree)s?"
+    r"|trunk|update|upstream|work|worktree|code|experiment|spike|topic|user|noreply|task|issue)s?"
 )
 _CALLED = r"(?:branch|worktree)"
 _CALLING = ("branch", "worktree", "origin/", "heads/")
@@ -34,11 +35,13 @@ class Aliases(Frozen):
 
     The `telling` ones are hidden wherever they stand. The others are also words of the language
     or the project, such as `cache`, and are hidden only where the text calls them a branch.
+    `authors` are the names and handles of those who wrote the candidates.
     """
 
     typed: tuple[str, ...] = ()
     spellings: dict[str, str] = {}
     telling: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -46,8 +49,12 @@ class Aliases(Frozen):
         names: Mapping[str, Sequence[str]],
         base: Iterable[tuple[str, str]],
         changed: Iterable[tuple[str, str]],
+        authors: Iterable[Iterable[str]] = (),
     ) -> "Aliases":
-        """`names` are by neutral name, the typed one first. The others are paths and texts."""
+        """`names` are by neutral name, the typed one first, and `authors` by candidate.
+
+        The others are paths and texts.
+        """
         spellings: dict[str, str] = {}
         described = set()
         for neutral, known in names.items():
@@ -57,14 +64,25 @@ class Aliases(Frozen):
                     spellings[spelling] = neutral if is_own else ""
                 described |= set(re.findall(rf"(?:^|/)(?:{_TASK})/([a-z]+)$", name))
         spellings |= {known[0].rstrip("/"): n for n, known in names.items() if known[0].strip("./")}
-        whole = cls(spellings=spellings, telling=tuple(filter(_is_path, spellings)))
+        full, people = _people(authors)
+        paths = tuple(filter(_is_path, spellings))
+        whole = cls(spellings=spellings, telling=paths, authors=full)
         words = {word for word in spellings if not _ORDINARY.fullmatch(word.lower())} - described
-        words -= set(whole.telling)
+        words -= set(paths)
+        # No script or setting holds all the words of a name by chance.
+        typed = (name for known in names.values() for name in known)
+        exact = {n.replace("/", "-") for n in typed if re.search(r"\w[-_/]\w", n)}
         for texts, is_base in ((base, True), (changed, False)):
             for path, text in texts:
-                words -= whole._used(words, path, text, is_base)
-        typed = tuple(known[0] for known in names.values())
-        return cls(typed=typed, spellings=spellings, telling=(*whole.telling, *sorted(words)))
+                is_setting = is_base and not is_document(path) and not _is_source(path)
+                words -= whole._used(words - exact if is_setting else words, path, text, is_base)
+                people -= whole._common(people, path, text, is_base)
+        return cls(
+            typed=tuple(known[0] for known in names.values()),
+            spellings=spellings,
+            telling=(*paths, *sorted(words)),
+            authors=(*full, *sorted(people - words)),
+        )
 
     def hidden(self, text: str) -> str:
         """For a file, a path or a command's output."""
@@ -74,6 +92,8 @@ class Aliases(Frozen):
             text = self._telling.sub(STAND_IN, text)
         if any(word in low for word in _CALLING) and any(word in text for word in self.spellings):
             text = self._called.sub(rf"\g<before>{STAND_IN}", text)
+        if any(name.lower() in low for name in self.authors):
+            text = self._authors.sub(AUTHOR, text)
         return text
 
     def neutral(self, text: str) -> str:
@@ -116,6 +136,23 @@ class Aliases(Frozen):
 
         return set(filter(is_used, words))
 
+    def _common(self, people: set[str], path: str, text: str, is_base: bool) -> set[str]:
+        """Those that are words of the code, or that the base writes as words: `mark`, `cursor`."""
+        low = f"{path}\n{text}".lower()
+        if not (people := {name for name in people if name in low}):
+            return people
+        shown = self.hidden(text)
+        code = without_comments(path, shown) if _is_source(path) or is_manifest(path) else ""
+        code = re.sub(r"(?im)^.*(?:author|maintainer).*|\S+@\S+", "", code)
+        code = code if is_base else _SENTENCE.sub("", code)
+        written = f"{path} {shown}" if is_base and not is_note(path, text) else ""
+        as_word = r"(?:^|[a-z] ){0} [a-z]|^(?:\S*/)?{0}/".format
+        return {
+            name
+            for name in people
+            if re.search(_loosely(name), code) or re.search(as_word(re.escape(name)), written)
+        }
+
     @cached_property
     def plain(self) -> re.Pattern[str]:
         """Finds, in lower case, what may be a name that `hidden` leaves in."""
@@ -123,12 +160,16 @@ class Aliases(Frozen):
         return re.compile(rf"\b(?:{'|'.join('[-_ ]?'.join(parts) for parts in words) or '(?!)'})\b")
 
     @cached_property
+    def _authors(self) -> re.Pattern[str]:
+        return re.compile(rf"(?i)(?<![^\W_])(?:{_either(self.authors)})(?![^\W_])")
+
+    @cached_property
     def _telling(self) -> re.Pattern[str]:
         # A folder leads on to its files, but `feature/auth/views.py` names no branch.
         folders = _either(word for word in self.telling if word.startswith(("/", "../")))
         paths = rf"{folders}|(?:{_either(filter(_is_path, self.telling))})(?!/|\.(?!\.|$|\s))"
         words = sorted((word for word in self.telling if not _is_path(word)), key=len, reverse=True)
-        exact = rf"(?<![\w.-])(?<!\w/)(?:refs/\w+/)?(?:origin/|upstream/)?(?:{paths})(?![\w-])"
+        exact = rf"(?<![\w.])(?<!\w[/-])(?:refs/\w+/)?(?:origin/|upstream/)?(?:{paths})(?![\w-])"
         return re.compile("|".join([exact, *map(_loosely, words)]))
 
     @cached_property
@@ -147,6 +188,20 @@ def _spellings(name: str) -> set[str]:
     core = re.sub(r"^(?:wt|worktree|agent|try)[-_]|[-_]v?\d+$", "", parts[-1])
     found = {name.rstrip("/"), name.rstrip("/").rpartition("/")[2], parts[-1], core, *tails}
     return {spelling for spelling in found if spelling.strip("./")}
+
+
+def _people(authors: Iterable[Iterable[str]]) -> tuple[tuple[str, ...], set[str]]:
+    """The names of several words, and the single words that tell one candidate from another."""
+    names = [{re.sub(r"\[bot\]| \(.*", "", name) for name in own} for own in authors]
+    words = [{word for name in own for word in name.lower().split()} for own in names]
+    telling = {word for own in words for word in own if not all(word in one for one in words)}
+    full = sorted({name for own in names for name in own if " " in name.strip()})
+    return tuple(full), {word for word in telling if not _ORDINARY.fullmatch(word)}
+
+
+def _is_source(path: str) -> bool:
+    is_script = path.lower().endswith((".sh", ".bash", ".ps1", ".bat", "makefile", "justfile"))
+    return not (is_script or is_document(path)) and is_code_or_record(path, b"")
 
 
 def _is_path(spelling: str) -> bool:

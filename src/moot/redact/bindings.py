@@ -21,7 +21,7 @@ REACH, MOST_STEPS = 600, 12
 
 # One pattern each: a search for a literal prefix is several times as fast as for a choice.
 _STEM = r"pass|pw|secret|token|key|auth|cred|psk|salt|pepper|identified|contrase|cookie"
-_STEM += "|mnemonic"
+_STEM += "|mnemonic|kennwort|senha|wachtwoord"
 _STEMS = tuple(map(re.compile, rf"{_STEM}|sig\b|_pat\b|_pin\b".split("|")))
 _OPENS = "api|app|access|secret|private|priv|signing|encryption|master|license|licence|auth|client"
 _OPENS += "|account|service|db|database|admin|bot|bearer|hmac|jwt|aes|shared|deploy|subscription"
@@ -29,7 +29,7 @@ _TRAILING = r"(?: (?:value|base|default|prod|production|dev|staging|test|live|pl
 _SECRET = lazy(
     r"(?:pass ?(?:word|wd|phrase|code|wort)|(?<!existing )(?<!pull )(?<!tls )(?<!cert )"
     r"secret|pwd|psk|pepper|mnemonic"
-    r"|contrase\w+|(?:\b|db|require|store|key|root|bind)"
+    r"|contrase\w+|kennwort|senha|wachtwoord|mot de passe|(?:\b|db|require|store|key|root|bind)"
     r"(?<!render )(?<!single )(?<!first )(?<!second )(?:pass|pw)|masterauth"
     rf"|(?:{_OPENS}) ?(?:key|token)|(?:refresh|session|vault) ?token|authorization|identified)"
     rf"{_TRAILING}$"
@@ -96,7 +96,7 @@ _ARGUMENT = lazy(
 _IN_AN_ADDRESS = lazy(r"\b[au]rn:[\w:-]*$")
 _SETTER = lazy(r"(?:^|\.)(?:set|with)[A-Z_]|\.password$")
 _QUOTE = lazy("[\"'`]")
-_LOGIN = lazy(r"(?i)(?:auth\w*|cred\w*)$")
+_LOGIN = lazy(r"(?i)(?:auth(?:[eo]\w+)?|cred\w*)$")
 _SCHEME = lazy(r"""(?i:basic|bearer|token|bot|apikey) +([^\s"'`\\]+)""")
 _PHRASE = lazy(r"(?: [^\s#=/]+)+(?=\s*$| +#)")
 _REST = lazy(r"""[^\s"'`<]*""")

@@ -16,7 +16,10 @@ NAME = r"patch-[a-z]{4,}"
 
 
 class CodeOption(Frozen):
-    """`files` are masked as the snapshot's are. Each of `diffs` is a heading, then git's hunks."""
+    """`files` are masked as the snapshot's are. Each of `diffs` is a heading, then git's hunks.
+
+    `full_diffs` are for the user alone: those that differ, with the candidate's own comments.
+    """
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -24,6 +27,7 @@ class CodeOption(Frozen):
     files: tuple[File, ...]
     changes: tuple[Change, ...] = ()
     diffs: dict[str, str] = {}
+    full_diffs: dict[str, str] = {}
 
     @property
     def diff(self) -> str:

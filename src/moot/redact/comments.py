@@ -8,13 +8,13 @@ from moot.patterns import lazy
 
 _STRING = r"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _HASH = r"(?<!\S)#++(?![!\[{])([^\n]*)"
-_SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]*+`"
+_SLASHES = r"(?<![:\\])//[/!]?([^\n]*)|(?<![\\\[^\w*])/\*\*?(?!/)(.*?)(?:\*/|\Z)|`[^`]*+`"
 _DOCSTRING = r"""^[ \t]*+r?(?:\"\"\"(.*?)\"\"\"|'''(.*?)''')|\"\"\".*?\"\"\"|'''.*?'''"""
 _MARKUP = r"<!--(.*?)(?:-->|\Z)"
 _SYNTAX = {
     "py pyi pyx ex exs": f"{_DOCSTRING}|{_HASH}",
     "c cc cpp cs css cts cxx dart go gradle groovy h hpp java js json5 jsonc jsx kt kts less m mjs "
-    "cjs mts prisma proto rs scala scss sol swift ts tsx zig": _SLASHES,
+    "cjs fs hh ino mm mts prisma proto rs scala scss sol swift ts tsx zig": _SLASHES,
     "hcl php tf": f"{_SLASHES}|{_HASH}",
     "elm hs lua sql": r"--+([^\n]*)|/\*(.*?)(?:\*/|\Z)",
     "clj el ini lisp": rf"(?<!\S);+([^\n]*)|{_HASH}",
@@ -40,10 +40,12 @@ def literals(path: str, text: str) -> list[tuple[int, int]]:
     return [token.span() for token in _tokens(path.rpartition(".")[2].lower()).finditer(text)]
 
 
-def only_comments(path: str, text: str) -> str:
+def only_comments(path: str, text: str, docstrings: bool = True) -> str:
     """The text with spaces in place of its code, so that offsets and lines stay as they are."""
     pieces, done = [], 0
     for start, end in _comments(path, text):
+        if not docstrings and text.endswith(('"""', "'''"), 0, start):
+            continue
         for line in _LINE.finditer(text[start:end]):
             gap = text[done : start + line.start(1)].split("\n")
             pieces += ["\n".join(" " * len(code) for code in gap), line[1]]

@@ -1,26 +1,35 @@
 """A candidate as seats may see it: masked, sealed, less what is hidden, and with a diff."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from moot.redact.code_options import CodeOption, text_of
+from moot.redact.comments import without_comments
+from moot.redact.pleading import added_prose, is_written, without_empty_hunks
 from moot.redact.sealing import Sealer, listed
 from moot.redact.secrets import in_a_copy
 from moot.redact.snapshot import Snapshot
-from moot.redact.views import blanked, rewritten, with_lines
+from moot.redact.views import Span, blanked, rewritten, with_lines
 from moot.repo.file_types import is_generated
 from moot.repo.store import Store
 from moot.repo.types import EXECUTABLE, LINK, Candidate, Change, File
 from moot.text import decode, one_line, plural
 
+_COMMENT_MARKS = ("#", "//", "///", "/**/", "/***/", "--", "<!---->", '"' * 6)
+
 
 @dataclass
 class Redacted:
-    """`hidden` and `held_back` are true paths, and `removed` the passages that were sealed."""
+    """`removed` are the passages that were sealed, and the other lists hold paths.
+
+    Seats get nothing of the `hidden` and the `held_back`, and the `unread` less their new prose.
+    """
 
     option: CodeOption
-    hidden: list[str] = field(default_factory=list)
-    held_back: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
+    hidden: list[str]
+    held_back: list[str]
+    unread: list[str]
+    removed: list[str]
 
 
 def redacted(candidate: Candidate, store: Store, snapshot: Snapshot, sealer: Sealer) -> Redacted:
@@ -29,7 +38,7 @@ def redacted(candidate: Candidate, store: Store, snapshot: Snapshot, sealer: Sea
     hidden, held_back, removed = list[str](), list[str](), list[str]()
     changes: list[Change] = []
     files: dict[str, File] = {}
-    before, after = [], []
+    before, after = dict[str, str](), dict[str, str]()
     for change in candidate.changes:
         file = true[change.path]
         if any(snapshot.hides(path, true[path].data or b"") for path in change.paths):
@@ -44,38 +53,69 @@ def redacted(candidate: Candidate, store: Store, snapshot: Snapshot, sealer: Sea
             held_back.append(file.path)
             continue
         old = "" if change.status == "added" else snapshot.text(change.paths[0])
-        old = old and in_a_copy(old)
-        file, passages = _sealed(file._replace(path=path), change, old or "", snapshot, sealer)
-        files[path], new = file, "" if file.data is None else text_of(file)
-        removed += (f"{candidate.name}:{passage}" for passage in passages)
+        files[path] = file = _masked(file._replace(path=path), change, snapshot)
+        new = "" if file.data is None else text_of(file)
         if old is not None and new is not None and not is_generated(path):
-            before.append(File(path, old.encode()))
-            after.append(File(path, new.encode()))
-    hunks = {file.path: "" for file in after}
-    hunks |= store.diff(store.with_files(None, before), store.with_files(None, after))
-    diffs = {c.path: _diff(c, files.get(c.path), hunks.get(c.path), snapshot) for c in changes}
-    in_order = tuple(files[path] for path in sorted(files))
-    option = CodeOption(name=candidate.name, files=in_order, changes=tuple(changes), diffs=diffs)
-    return Redacted(option, hidden, held_back, removed)
+            before[path], after[path] = in_a_copy(old), new
+    unread = _own_prose(before, after, snapshot) if snapshot.state.aliases.spellings else {}
+    shown = {}
+    for path, file in files.items():
+        if file.data and (text := text_of(file)):
+            left = blanked(text, unread.get(path, ()))
+            spans = sealer.in_change(path, left, before.get(path, ""))
+            removed += (f"{candidate.name}:{said}" for said in listed(path, left, spans))
+            shown[path] = blanked(left, spans, path)
+            files[path] = file._replace(data=rewritten(file.data, text, shown[path]))
+    hunks = _hunks(store, before, {path: shown.get(path, "") for path in after})
+    whole = _hunks(store, before, {path: after[path] for path in unread})
+    for path in unread:
+        hunks[path] = without_empty_hunks(hunks[path]) or "Only comments or notes, not shown."
+
+    def diffs(of: Mapping[str, str]) -> dict[str, str]:
+        return {c.path: _diff(c, files.get(c.path), of.get(c.path), snapshot) for c in changes}
+
+    option = CodeOption(
+        name=candidate.name,
+        files=tuple(files[path] for path in sorted(files)),
+        changes=tuple(changes),
+        diffs=diffs(hunks),
+        full_diffs={path: diff for path, diff in diffs(whole).items() if path in unread},
+    )
+    return Redacted(option, hidden, held_back, list(unread), removed)
 
 
-def _sealed(
-    file: File, change: Change, old: str, snapshot: Snapshot, sealer: Sealer
-) -> tuple[File, list[str]]:
-    """It loses what the base's version lost, and what its own lines prefer."""
+def _masked(file: File, change: Change, snapshot: Snapshot) -> File:
+    """It also loses what the base's version lost."""
     if file.data is None:
-        return file, []
+        return file
     if file.mode == LINK:
-        return file._replace(
-            data=snapshot.state.aliases.hidden(decode(file.data) or "").encode()
-        ), []
-    masked = file._replace(data=(data := snapshot.exported(file.path, file.data, new=True)))
-    if not (seen := text_of(masked)):
-        return masked, []
-    text = with_lines(seen, snapshot.sealed_lines(change.paths[0]))
-    spans = sealer.in_change(file.path, text, old)
-    shown = blanked(text, spans, file.path)
-    return file._replace(data=rewritten(data, seen, shown)), listed(file.path, text, spans)
+        return file._replace(data=snapshot.state.aliases.hidden(decode(file.data) or "").encode())
+    data = snapshot.exported(file.path, file.data, new=True)
+    seen = text_of(file._replace(data=data)) or ""
+    left = with_lines(seen, snapshot.sealed_lines(change.paths[0]))
+    return file._replace(data=rewritten(data, seen, left))
+
+
+def _own_prose(
+    before: Mapping[str, str], after: Mapping[str, str], snapshot: Snapshot
+) -> dict[str, list[Span]]:
+    """None in a pinned file, and none if the change is nothing else."""
+    code = {p: without_comments(p, text) for p, text in after.items() if not is_written(p)}
+    if all(_bare(code[path]) == _bare(without_comments(path, before[path])) for path in code):
+        return {}
+    whole, unpinned = "\n".join(code.values()), (p for p in after if not snapshot.is_pinned(p))
+    return {p: spans for p in unpinned if (spans := added_prose(p, after[p], before[p], whole))}
+
+
+def _bare(code: str) -> list[str]:
+    """Less the marks that its comments leave."""
+    return [word for word in code.split() if word not in _COMMENT_MARKS]
+
+
+def _hunks(store: Store, before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+    sides = ([File(path, side[path].encode()) for path in after] for side in (before, after))
+    trees = (store.with_files(None, files) for files in sides)
+    return dict.fromkeys(after, "") | store.diff(*trees) if after else {}
 
 
 def _diff(change: Change, file: File | None, hunks: str | None, snapshot: Snapshot) -> str:

@@ -61,6 +61,10 @@ def may_hold_text(reason: str) -> bool:
     return reason not in (_BINARY, _SECRET, _LINK, OWN)
 
 
+def is_media(path: str) -> bool:
+    return path.lower().endswith(_MEDIA)
+
+
 def is_crafted(path: str) -> bool:
     """Git never writes such a path, but it lists one from an index or a tree made by hand."""
     return "/../" in f"/{path}/" or "/.git/" in f"/{path}/".lower() or path.startswith("/")
@@ -176,7 +180,7 @@ class Survey:
     def _readable(self, sizes: dict[str, int]) -> dict[str, int]:
         small = {}
         for path, size in sizes.items():
-            if path.lower().endswith(_MEDIA):
+            if is_media(path):
                 self.unreadable[path] = _BINARY
             elif size > MAX_FILE_BYTES:
                 self.unreadable[path] = _OVERSIZE

@@ -64,6 +64,11 @@ class Private:
                 if len(run := " ".join(words[start : start + 4])) >= SHORTEST_LINE:
                     self._add(run, WITHHELD, is_sure)
 
+    def add_whole(self, said: str) -> None:
+        """Only as it stands, since a message may use a few of the same words."""
+        if len(said.split()) > 2:
+            self._add(said, WITHHELD, is_sure=True)
+
     def found(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each piece stands, with the mark to put there."""
         flat = text.replace("\n", " ").replace("\t", " ")

@@ -11,6 +11,7 @@ from threading import Lock
 from moot.patterns import lazy
 from moot.redact import sources
 from moot.redact.aliases import Aliases
+from moot.redact.pleading import added_prose
 from moot.redact.private import Private
 from moot.redact.sealing import Sealer
 from moot.redact.secrets import mask
@@ -59,7 +60,8 @@ class Redactor:
             return Aliases()
         names = {option.name: [option.typed, *option.names] for option in self.candidates.options}
         task = ("notes", f"{self.question}\n{self.feature}")
-        return Aliases.of(names, [task, *self._tracked], self._changed)
+        authors = [sources.authors(self.candidates, option) for option in self.candidates.options]
+        return Aliases.of(names, [task, *self._tracked], self._changed, authors)
 
     @cached_property
     def sealer(self) -> Sealer:
@@ -91,6 +93,11 @@ class Redactor:
         excluded, pinned = (
             globs.matcher(globs.rooted(g, self.root)) for g in (self.exclude, self.pinned)
         )
+        base = dict(self._tracked)
+        for path, text in self._changed if self.aliases.spellings else ():
+            if not pinned(path.removeprefix(prefix)):
+                for start, end in added_prose(path, text, base.get(path, ""), ""):
+                    private.add_whole(text[start:end])
         for path, text, state in self._sources():
             inner = os.path.relpath(f"/{path}", f"/{prefix}") if prefix else path
             if state == "untracked" and (

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from moot.patterns import lazy
-from moot.redact.aliases import STAND_IN, Aliases
+from moot.redact.aliases import AUTHOR, STAND_IN, Aliases
+from moot.redact.choice import speaks
 from moot.redact.comments import only_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
@@ -45,7 +46,7 @@ class Sealer:
     def spans(self, path: str, text: str) -> list[Span]:
         """Conventions and comments lose what someone would like, and keep the project's rules."""
         if not is_document(path):
-            return _by_line(view := only_comments(path, text), self._held(path, view))
+            return by_line(view := only_comments(path, text), self._held(path, view))
         if is_convention(path):
             return self._held(path, FENCE.sub(lambda code: "\n" * len(code[0]), text))
         favouring = ((cut.start, cut.end) for cut in self._favouring(path, text))
@@ -64,11 +65,11 @@ class Sealer:
             patterns += [cues.OPINION, cues.FAVOURS, cues.ABOUT_ITSELF]
 
         def sells(low: str) -> bool:
-            return STAND_IN in low or any(cue.search(low) for cue in patterns)
+            return STAND_IN in low or AUTHOR in low or any(cue.search(low) for cue in patterns)
 
         prefers = [span for span in self.spans(path, text) if text[slice(*span)] not in old]
         return joined(
-            [*prefers, *_by_line(view, () if is_notebook(path) else _sentences(view, sells))]
+            [*prefers, *by_line(view, () if is_notebook(path) else _sentences(view, sells))]
         )
 
     def in_output(self, text: str) -> list[Span]:
@@ -90,7 +91,7 @@ class Sealer:
         done = low.rpartition(": ")[2].startswith(("mov", "migrat", "switch", "use", "adopt"))
         found = self.names.mentioned(subject) and Finder(self.names, argues=True).cuts(subject)
         leans = bool(found) and not (done and not cues.OPINION.search(low))
-        return leans or bool(self._of_candidates("notes", subject))
+        return leans or (self._judges_code and speaks(low))
 
     def doubtful(self, text: str) -> list[Span]:
         """The sentences that give an opinion of an option, and no figure. A clerk does better."""
@@ -217,6 +218,6 @@ def _sentences(prose: str, leans: Callable[[str], bool]) -> Iterator[Span]:
                 yield at + start + len(lead), at + end
 
 
-def _by_line(view: str, spans: Iterable[Span]) -> list[Span]:
+def by_line(view: str, spans: Iterable[Span]) -> list[Span]:
     """So that the marks which make each line a comment stay."""
     return [part.span() for span in spans for part in _WORDS.finditer(view, *span)]

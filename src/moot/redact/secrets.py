@@ -57,8 +57,8 @@ _PLACES = (
     (r"""mysql\w{0,5} (?:\S{1,80} ){0,8}-p["']?([^\s"']{4,200})""", Looks.PLAIN),
     # The last argument of a call that logs in, after the user's name.
     (
-        r"\((?:(?<=ogin\()|(?<=onnection\()|(?<=uthenticate\())"
-        r"""[^()\n]{0,200}["'], ?["']([^\s"']{6,200})["']\)""",
+        r"\((?:(?<=ogin\()|(?<=onnection\()|(?<=uthenticate\()|(?<=Fi\.begin\()|(?<=Auth\()|(?<=redentials\())"
+        r"""[^()\n]{0,200}["'\w],\s*["']([^\n"']{6,200})["']\)""",
         Looks.PLAIN,
     ),
     (r""",(?:(?<=root["'],)|(?<=admin["'],)) ?["']([^\s"']{6,200})["']""", Looks.MIXED),
@@ -91,6 +91,8 @@ def mask(text: str, path: str = "") -> str:
 
     def mark(start: int, end: int) -> str | None:
         inside = quoted[bisect(quoted, (start, len(text))) - 1] if quoted else (0, 0)
+        if text.startswith("0x", start) and "," in text[start:end]:
+            return "0" if path.endswith(_TYPED) else f"0 /* {MASK} */"
         return MASK if inside[0] <= start < inside[1] else _unquoted(text, start, end, path.lower())
 
     marks = ((*span, shown) for span in spans if (shown := mark(*span)))
@@ -124,7 +126,7 @@ def secret_spans(text: str, path: str = "") -> list[Span]:
         [
             *bound(text, lower, is_settings(path)),
             *_shaped(text),
-            *nearby(text),
+            *nearby(text, path),
             *_keys(text),
             *_manifests(text),
         ]

@@ -26,7 +26,7 @@ from moot.repo import git, globs
 from moot.repo.file_types import is_secret_file
 from moot.repo.paths import leaves_root, normal_path
 from moot.repo.types import EXECUTABLE, LINK, PLAIN, File
-from moot.text import decode, plural, some
+from moot.text import decode, some
 
 BATCH = 64
 
@@ -110,7 +110,7 @@ class Snapshot:
     def notices(self, typed: Sequence[str] = ()) -> list[Notice]:
         """What to say after `take`, before anything is sent. `typed` are this run's excludes."""
         missed = globs.unmatched(globs.rooted(typed, Path(self.state.root)), self._excluded)
-        untracked, reports = self.left_out(files.UNTRACKED), self.left_out(files.OWN)
+        reports = self.left_out(files.OWN)
         named = [path for path in self._excluded if _is_named(path, self.state)]
         said = {
             "code-options": named
@@ -119,9 +119,6 @@ class Snapshot:
             "exclude-unmatched": missed
             and f"--exclude {some(missed)} matches no file that a run could see, so it hides "
             "nothing. Write it from the top of the repository, as in .gitignore.",
-            "untracked": untracked
-            and f"No seat sees {plural(len(untracked), 'untracked file')}: {some(untracked)}. "
-            "To show one, pin it with --file or git add it.",
             "own-reports": reports and f"No seat sees moot's earlier reports: {some(reports)}.",
         }
         return [Notice(code=code, message=message) for code, message in said.items() if message]
@@ -146,7 +143,7 @@ class Snapshot:
 
     def holds_back(self, path: str, data: bytes) -> bool:
         """Whether such a file is kept from seats if git does not track it."""
-        return not (_pins(self.state)(path) or is_code_or_record(path, data[:64_000]))
+        return not (self.is_pinned(path) or is_code_or_record(path, data[:64_000]))
 
     def sealed_lines(self, path: str, since: int = 0) -> dict[str, str]:
         """Each line of a file that lost a passage in the layers `since`, and what is left of it."""
@@ -228,6 +225,10 @@ class Snapshot:
         is_clean = self._masked.get(path, "") is None and self._kept.get(path) is data
         shown = mask(self._unlinked(path, seen), path) if new else self._shown(path, seen, is_clean)
         return rewritten(data, seen, seen if shown == seen else in_a_copy(shown))
+
+    @cached_property
+    def is_pinned(self) -> Callable[[str], bool]:
+        return _pins(self.state)
 
     @cached_property
     def _is_hidden(self) -> Callable[[str], bool]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -12,11 +12,12 @@ from moot.repo import git
 from moot.repo.file_types import is_generated, is_secret_file, weight
 from moot.repo.listing import JUNK, listing
 from moot.repo.store import Store
-from moot.repo.types import Candidates
+from moot.repo.types import Candidate, Candidates
 from moot.text import decode, is_binary
 
 MOST_COMMITS, MOST_FILES, MOST_BYTES = 1_000, 20_000, 8_000_000
 """The last two bound each of a checkout's untracked and ignored files, and its history."""
+JUST_BEFORE = 3
 
 # Lock files, pictures, translations and licences weigh no more than this.
 _NOT_WRITTEN = 0.05
@@ -45,30 +46,70 @@ def changed(candidates: Candidates, trees: Store) -> Texts:
             yield trees.from_top(path), _text((data or b"")[:MAX_FILE_BYTES])
 
 
+def authors(candidates: Candidates, option: Candidate) -> set[str]:
+    """The names and handles in its own commits, and the first part of a branch: `ana/fix`."""
+    found = {
+        name.split("/")[-2]
+        for name in option.names
+        if re.fullmatch(r"\w[^/]*/[^/]+", name) and option.commit
+    }
+    if option.commit and candidates.commit:
+        who = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly)"
+        commits = (f"-n{MOST_COMMITS}", f"{candidates.commit}..{option.commit}", "--")
+        log = _text(git.run(Path(candidates.base.checkout), "log", who, *commits) or b"")
+        found.update(*re.findall(r"(?m)^(.+) <(?:\d+\+)?([^@>]*)", log))
+    return found
+
+
+def subjects(candidates: Candidates) -> str:
+    """Of the candidates' last commits."""
+    tips = [option.commit for option in candidates.options if option.commit]
+    log = (
+        "log",
+        "--format=%s",
+        f"-n{len(tips) * JUST_BEFORE}",
+        *tips,
+        f"^{candidates.commit}",
+        "--",
+    )
+    return _text((tips and git.run(Path(candidates.base.checkout), *log)) or b"")
+
+
+def earlier(root: Path, candidates: Candidates, digests: Mapping[str, str]) -> dict[str, str]:
+    """What each file was a few commits before the candidates forked, if it has changed since."""
+    if not (base := candidates.commit):
+        return {}
+    tips = (option.commit for option in candidates.options if option.commit)
+    fork = git.line(root, "merge-base", "--octopus", base, *tips) or base
+    commits = git.run(root, "rev-list", "--first-parent", f"-n{JUST_BEFORE + 1}", fork, "--")
+    then = {
+        p: e.name for p, e in git.tree(root, _text(commits or base.encode()).split()[-1]).items()
+    }
+    paths = [path for path, digest in digests.items() if then.get(path) != digest]
+    blobs = git.blobs(root, [then[path] for path in paths if path in then])
+    return {path: _text(blobs.get(then.get(path, ""), b"")) for path in paths}
+
+
 def untracked(top: Path) -> Texts:
     return _within_limits(top, listing(top).untracked)
 
 
 def ignored(top: Path) -> Texts:
-    """Less dependencies and tools' caches. The files nearest to the top are looked at first."""
+    return _within_limits(top, ignored_paths(top))
 
-    def walk() -> Iterator[str]:
-        pending = (
-            git.listed(top, "--others", "--ignored", "--exclude-standard", "--directory") or []
-        )
-        for path in pending:
-            if not path.endswith("/"):
-                yield path
-            elif _NOT_OURS.isdisjoint(path.split("/")):
-                with suppress(OSError):
-                    inside = {
-                        e.name + "/" * e.is_dir(follow_symlinks=False)
-                        for e in os.scandir(top / path)
-                    }
-                    if inside.isdisjoint(("pyvenv.cfg", ".git")):
-                        pending.extend(path + name for name in sorted(inside))
 
-    return _within_limits(top, walk())
+def ignored_paths(top: Path, skip: Iterable[str] = ()) -> Iterator[str]:
+    """Less dependencies and tools' caches. The files nearest to the top come first."""
+    pending = git.listed(top, "--others", "--ignored", "--exclude-standard", "--directory") or []
+    for path in pending:
+        if not path.endswith("/"):
+            yield path
+        elif _NOT_OURS.union(skip).isdisjoint(path.split("/")) and ".egg-info" not in path:
+            with suppress(OSError):
+                entries = os.scandir(top / path)
+                inside = {e.name + "/" * e.is_dir(follow_symlinks=False) for e in entries}
+                if inside.isdisjoint(("pyvenv.cfg", ".git")):
+                    pending.extend(path + name for name in sorted(inside))
 
 
 def history(top: Path, commit: str | None) -> Texts:

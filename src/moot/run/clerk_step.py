@@ -79,9 +79,9 @@ def resealed(run: Run, brief: Brief[Any], changes: Changes, dossier: Dossier) ->
     from moot.run import plans
 
     def make() -> Resealed:
-        spans = defaultdict(list)
+        spans = defaultdict[str, list[Span]](list)
         for path, start, end in changes.spans:
-            spans[path].append((start, end))
+            spans[path] += plans.in_prose(run.snapshot, path, [(start, end)])
         found = plans.Plans(run.snapshot.without(spans))
         if work_of(run).finds:
             found = plans.sealed_plans(found.snapshot, brief, run.header.records, room=0)

@@ -17,7 +17,12 @@ def patches(options: Sequence[CodeOption], ranked: Sequence[str | None]) -> tupl
     options = sorted(options, key=lambda option: option.name != first)
     versus = _differences(options[0], options) if options else {}
     return tuple(
-        Patch(name=o.name, changes=o.changes, diffs=o.diffs, versus=versus.get(o.name, {}))
+        Patch(
+            name=o.name,
+            changes=o.changes,
+            diffs=o.diffs | o.full_diffs,
+            versus=versus.get(o.name, {}),
+        )
         for o in options
     )
 

@@ -1,53 +1,61 @@
 """Sealing a run's snapshot, exhibits and commit subjects, and choosing the notes for the clerk."""
 
 import posixpath
-import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from moot.brief import Brief, Notice
+from moot.brief import Brief
 from moot.dossier.types import Dossier
 from moot.errors import InputError
 from moot.intake.clerk_task import Text
 from moot.records.precedents import PRESUMED, precedents, standing
 from moot.records.reader import parse_record
-from moot.redact.diffs import Redacted
+from moot.redact import sources
+from moot.redact.choice import Choice, all_but_facts, prose_of
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.exhibits import free_name
-from moot.redact.files import UNTRACKED, read
-from moot.redact.sealing import Sealer, joined, listed
+from moot.redact.sealing import Sealer, by_line, joined, listed
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.redact.untracked import is_code_or_record
 from moot.redact.views import Span, blanked
-from moot.text import decode, one_line
+from moot.repo.types import Candidates
 
 # Of notes, the clerk reads this many characters at most.
 MOST_FOR_CLERK = 24_000
-MOST_UNTRACKED_READ, MOST_NOTES = 100, 6
+# The first words of a task say what it is about.
+_TOPIC = 300
 
 
 @dataclass
 class Plans:
-    """`notes` are those in which a clerk may find more."""
+    """A clerk may find more in the `notes`. The `unread` paths lost some for want of one."""
 
     snapshot: Snapshot
     removed: list[str] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
 
 
 def sealer_of(brief: Brief[Any], snapshot: Snapshot) -> Sealer:
     return Sealer(brief.names, brief.question, snapshot.state.aliases)
 
 
-def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None, room: int) -> Plans:
+def sealed_plans(
+    snapshot: Snapshot,
+    brief: Brief[Any],
+    records: str | None,
+    room: int,
+    candidates: Candidates | None = None,
+) -> Plans:
     """The records that are settled stay whole. A clerk has `room` for so many characters."""
     sealer = sealer_of(brief, snapshot)
-    every = snapshot.unmasked(snapshot.paths() if brief.names else ())
-    texts = {path: snapshot.text(path) or "" for path, text in every if sealer.reads(path, text)}
-    known = precedents(snapshot, brief, records)[0] if texts else ()
+    every = dict(snapshot.unmasked(snapshot.paths() if brief.names else ()))
+    texts = {p: snapshot.text(p) or "" for p, text in every.items() if sealer.reads(p, text)}
+    choice = candidates and candidates.options and _choice(brief, snapshot, candidates)
+    known = precedents(snapshot, brief, records)[0] if texts or choice else ()
     folders = {posixpath.dirname(record.path) for record in known}
     spans = {
         path: found
@@ -61,20 +69,39 @@ def sealed_plans(snapshot: Snapshot, brief: Brief[Any], records: str | None, roo
         for path in spans
         if is_document(path) and not is_convention(path)
     }
+    prose, about = {}, choice.passages(every, left) if choice else {}
+    for path in [p for p in about if not _is_settled(p, every[p], folders, presumes=False)]:
+        prose[path] = prose_of(path, left.text(path) or "")
+        notes[path] = notes.get(path) or [(a, prose[path][a:b]) for a, b in about[path]]
     # The clerk reads every note that names an option, since no list of words knows a leaning.
     # Those that have leaned once go first. In those that do not fit, an opinion is taken for one.
     for_clerk: list[Text] = []
-    doubts = {}
-    for path in sorted(notes, key=lambda path: not spans[path]):
+    doubts, unread = dict[str, list[Span]](), list[str]()
+    for path in sorted(notes, key=lambda path: not spans.get(path)):
         if (size := sum(len(text) for _, text in notes[path])) <= room:
             room, label = room - size, f"From the repository's {path}"
             for_clerk += (Text.of(label, text, path=path, start=at) for at, text in notes[path])
-        else:
-            doubts[path] = [
-                (at + a, at + b) for at, text in notes[path] for a, b in sealer.doubtful(text)
-            ]
+            continue
+        cuts = [(at + a, at + b) for at, text in notes[path] for a, b in sealer.doubtful(text)]
+        if path in prose and path not in brief.files:
+            cuts += (own := list(all_but_facts(prose[path], about[path])))
+            unread += [path] * bool(own)
+        doubts[path] = in_prose(left, path, joined(cuts))
     removed = [*withheld(snapshot, spans), *withheld(left, doubts)]
-    return Plans(left.without(doubts), removed, for_clerk)
+    return Plans(left.without(doubts), removed, for_clerk, unread)
+
+
+def in_prose(snapshot: Snapshot, path: str, spans: list[Span]) -> list[Span]:
+    """Less the code and the marks between the lines of a comment."""
+    return spans if is_document(path) else by_line(prose_of(path, snapshot.text(path) or ""), spans)
+
+
+def _choice(brief: Brief[Any], snapshot: Snapshot, found: Candidates) -> Choice:
+    state = snapshot.state
+    called = (Path(name).name for option in found.options if option.commit for name in option.names)
+    topic = [brief.question[:_TOPIC], brief.feature[:_TOPIC], sources.subjects(found), *called]
+    earlier = sources.earlier(Path(state.root), found, state.files)
+    return Choice(" ".join(topic), {p: state.aliases.hidden(text) for p, text in earlier.items()})
 
 
 def sealed_exhibits(
@@ -93,28 +120,6 @@ def sealed_exhibits(
     return tuple(kept.values()), removed
 
 
-def held_notes(
-    snapshot: Snapshot, brief: Brief[Any], candidates: Iterable[Redacted]
-) -> tuple[str, ...]:
-    """The untracked files that may hold a deciding fact: first those that name most options."""
-    names, ranks = sealer_of(brief, snapshot).names, {}
-    untracked = sorted(snapshot.left_out(UNTRACKED), key=lambda path: not is_document(path))
-    for path in untracked[:MOST_UNTRACKED_READ]:
-        with suppress(OSError):
-            text = decode(read(f"{snapshot.state.root}/{path}", 64_000)) or ""
-            if text.strip() and (rank := len(names.mentioned(text)) + is_document(path)):
-                ranks[path] = rank
-    ranks |= {path: 1 for one in candidates for path in one.held_back if is_document(path)}
-    return tuple(sorted(ranks, key=lambda path: (-ranks[path], path))[:MOST_NOTES])
-
-
-def notice_of(notes: Sequence[str]) -> Iterator[Notice]:
-    if notes:
-        flags = " ".join(f"--file {shlex.quote(one_line(path))}" for path in notes)
-        message = f"An untracked note may hold a deciding fact. To let the seats read it: {flags}"
-        yield Notice(code="untracked", message=message)
-
-
 def withheld(snapshot: Snapshot, spans: Mapping[str, Sequence[Span]]) -> list[str]:
     return [s for path in spans for s in listed(path, snapshot.text(path) or "", spans[path])]
 
@@ -129,7 +134,8 @@ def without_leaning_commits(
     return dossier.model_copy(update={"commits": kept}), removed
 
 
-def _is_settled(path: str, text: str, folders: set[str]) -> bool:
+def _is_settled(path: str, text: str, folders: set[str], presumes: bool = True) -> bool:
+    """With `presumes`, so is a record that gives an outcome and no status."""
     if not is_document(path) or not (
         posixpath.dirname(path) in folders or is_code_or_record(path, b"")
     ):
@@ -138,4 +144,6 @@ def _is_settled(path: str, text: str, folders: set[str]) -> bool:
         record = parse_record(text, path)
     except InputError:
         return False
-    return record.status not in ("proposed", "unknown") or standing(record) == PRESUMED
+    return record.status not in ("proposed", "unknown") or (
+        presumes and standing(record) == PRESUMED
+    )

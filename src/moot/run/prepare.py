@@ -18,20 +18,19 @@ from moot.panel.experiments import Execution, Experiments
 from moot.panel.journal import Journal
 from moot.protocols.procedure import Procedure
 from moot.protocols.registry import NAMES, procedure
+from moot.redact.documents import is_document
 from moot.redact.exhibits import load_exhibits
 from moot.redact.snapshot import Snapshot
 from moot.redact.types import Exhibit
 from moot.repo import git, globs
 from moot.repo.paths import located
-from moot.run import models, repo_root, tries
+from moot.run import held_back, models, repo_root, tries
 from moot.run.clerk_step import WORK
 from moot.run.compare_step import commands_of
 from moot.run.dossier_step import gather
 from moot.run.neutral_brief import as_frozen, drafted, without_doubts
 from moot.run.plans import (
     MOST_FOR_CLERK,
-    held_notes,
-    notice_of,
     sealed_exhibits,
     sealed_plans,
     sealer_of,
@@ -141,9 +140,13 @@ def prepare(
     draft = draft.model_copy(update={"files": rivals.in_base(draft.files, snapshot)})
     exhibits, unshown = sealed_exhibits(exhibits, draft, snapshot)
     exhibits = (*(e for e in kept_exhibits if e.path not in {n.path for n in exhibits}), *exhibits)
-    plans = sealed_plans(snapshot, draft, settings.records, MOST_FOR_CLERK * has_clerk)
+    candidates = rivals.found.candidates if rivals.found else None
+    plans = sealed_plans(snapshot, draft, settings.records, MOST_FOR_CLERK * has_clerk, candidates)
     redacted = rivals.options(plans.snapshot, sealer_of(draft, snapshot))
-    code, notes = [one.option for one in redacted], held_notes(snapshot, draft, redacted)
+    code, untracked = [one.option for one in redacted], held_back.untracked(snapshot, redacted)
+    shown = {path.resolve() for path in heard.exhibits}
+    ignored = [p for p in held_back.ignored(snapshot, candidates) if Path(p).resolve() not in shown]
+    unread = sorted({*plans.unread, *(path for one in redacted for path in one.unread)})
     checks = commands_of(setup.get("checks", ()), root, confined=settings.sandbox != "none")
     execution = Execution(
         experiments=settings.experiments, sandbox=settings.sandbox, checks=checks, **running(setup)
@@ -152,7 +155,7 @@ def prepare(
         *_advice(known, heard, root),
         *snapshot.notices(heard.exclude),
         *rivals.notices(redacted),
-        *notice_of(notes),
+        *held_back.notices(untracked, ignored, unread),
         *execution.notices(may_run=traits[0].tools),
     )
     header = Header(
@@ -183,6 +186,7 @@ def prepare(
     )
     kept = {"removed": removed, "rivals": rivals.typed, "code": rivals.flags}
     sealed = made.sealed.model_copy(update=kept | {"tries": tries.before(header)})
+    notes = tuple(filter(is_document, untracked))[: held_back.MOST_OFFERED]
     run = Run(header, sealed, Journal(), held_notes=notes)
     run.snapshot = plans.snapshot
     if rivals.found:

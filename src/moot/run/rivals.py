@@ -133,12 +133,6 @@ class Rivals:
                     f"{some(unseen)}."
                 )
                 yield Notice(code="code-options", message=message)
-            if held := one.held_back:
-                message = (
-                    f"No seat sees {plural(len(held), 'untracked file')} of {typed}: {some(held)}. "
-                    "To show one, pin it with --file or git add it."
-                )
-                yield Notice(code="untracked", message=message)
 
 
 def listed(given: Any) -> list[str]:
