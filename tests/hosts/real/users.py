@@ -115,7 +115,8 @@ class OfGemini(User):
             time.sleep(0.3)
             screen = self.tmux("capture-pane", "-p")
             before, allow, others = screen.rpartition("1. Allow once")
-            dialog = re.sub(r"^\s*\d+ of \d+", "", before.rpartition("Action Required")[2])
+            top = "Action Required" if "Action Required" in before else "╭"
+            dialog = re.sub(r"^\s*\d+ of \d+", "", before.rpartition(top)[2])
             asked = " ".join(re.findall(r"[!-~]+", dialog))
             if allow and asked != last:
                 self.prompts.append(last := asked)
