@@ -38,7 +38,6 @@ PROMPTS = {
     ("codex", "default"): (3, 3),
     ("gemini", "default"): (11, 16),
     ("gemini", "session"): (4, 3),
-    ("gemini", "no-mcp"): (12, 18),
 }
 
 

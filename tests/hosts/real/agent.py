@@ -61,8 +61,6 @@ def seat_by_shell(host, line):
         host.readings.append((yield from run(host, f"{reader[1]} read store.py + grep 'ROW'")))
     reply = json.dumps(reply_to(task), indent=1)
     handing = re.search(r"Hand it in like this:\n\n(.+?)\n\n", task, re.S)[1]
-    if handing.endswith("FILE"):
-        handing = handing.replace("FILE", (yield from host.write(reply)))
     receipt = yield from run(host, handing.replace("{…}", reply))
     assert "Accepted" in receipt
     return "done"

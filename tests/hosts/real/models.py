@@ -217,7 +217,6 @@ class Google(Model):
         return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
 
     def skill(self, name, conversation):
-        self.temporary = re.search("temporary directory is: (.+)", conversation)[1]
         self.prefers_tools = "moot_wait" in texts(self.request["tools"])
         return (yield [("activate_skill", {"name": name})])[0]
 
@@ -226,11 +225,6 @@ class Google(Model):
 
     def tool(self, name, **given):
         return (yield [(f"mcp_moot_{name}", given)])[0]
-
-    def write(self, text):
-        path = f"{self.temporary}/reply-{next(self._numbers)}.json"
-        yield [("write_file", {"file_path": path, "content": text})]
-        return path
 
     def subagents(self, lines):
         yield [("invoke_agent", {"agent_name": "generalist", "prompt": line}) for line in lines]

@@ -99,8 +99,6 @@ class OfGemini(User):
         (folder / "trustedFolders.json").write_text(json.dumps({str(Path.cwd()): "TRUST_FOLDER"}))
         settings = json.loads((folder / "settings.json").read_text())
         settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
-        if self.way == "no-mcp":
-            del settings["mcpServers"]
         (folder / "settings.json").write_text(json.dumps(settings))
         variables = f"GOOGLE_GEMINI_BASE_URL={self.model.url}", f"GEMINI_API_KEY={KEY}"
         self.tmux("new", "-d", "-x", "200", "-y", "150", "env", *variables, "gemini", "-i", words)
