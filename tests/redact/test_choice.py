@@ -142,6 +142,11 @@ def test_a_sign_that_many_files_have_seats_no_clerk(forked):
     assert choose(forked(files), clerk=None)[1].sent("clerk") == []
 
 
+def test_an_old_manual_that_names_no_candidate_stays_whole(forked):
+    root = forked({"doc/tutorial/todo.rst": "I highly recommend the other book.\n"})
+    assert choose(root)[0].removed == ()
+
+
 def test_ignored_notes_are_named_with_the_flag_that_admits_them(forked):
     root = forked({".gitignore": "scratch/\nbuild/\n"})
     for path in ("scratch/paste.txt", "build/out.txt"):

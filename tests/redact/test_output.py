@@ -4,6 +4,7 @@ import marshal
 
 import pytest
 
+from moot.redact.private import MOST_AT_ONCE, Private
 from moot.redact.redactor import Redactor
 
 VALUE = "plum-Harbor-4417"
@@ -81,3 +82,10 @@ def test_a_secret_in_a_submodule_is_masked(make_repo, git):
     make_repo({"config.py": f'DB_PASSWORD = "{VALUE}"\n'}, name="repo/inner")
     git(root, "add", "inner")
     assert Redactor(root).output(VALUE) == "[MASKED]"
+
+
+def test_a_large_projects_secret_is_learnt_when_output_holds_it():
+    private = Private()
+    private.add_readable("big.py", " " * (MOST_AT_ONCE + 1))
+    private.add_readable("db.py", 'PASSWORD = "Tr4ctor-beam"\nCODEC = "h264main"\n')
+    assert list(private.found("Tr4ctor-beam h264main")) == [(0, 12, "[MASKED]")]

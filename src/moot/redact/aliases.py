@@ -8,7 +8,7 @@ from moot.brief import Frozen
 from moot.redact.comments import without_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
-from moot.redact.untracked import is_code_or_record
+from moot.redact.untracked import is_code_or_record, is_source
 from moot.repo.file_types import is_config, is_manifest
 
 STAND_IN = "somebranch"
@@ -74,7 +74,9 @@ class Aliases(Frozen):
         exact = {n.replace("/", "-") for n in typed if re.search(r"\w[-_/]\w", n)}
         for texts, is_base in ((base, True), (changed, False)):
             for path, text in texts:
-                is_setting = is_base and not is_document(path) and not _is_source(path)
+                is_setting = is_base and not (
+                    is_document(path) or is_source(path) or is_manifest(path)
+                )
                 words -= whole._used(words - exact if is_setting else words, path, text, is_base)
                 people -= whole._common(people, path, text, is_base)
         return cls(
@@ -142,7 +144,7 @@ class Aliases(Frozen):
         if not (people := {name for name in people if name in low}):
             return people
         shown = self.hidden(text)
-        code = without_comments(path, shown) if _is_source(path) or is_manifest(path) else ""
+        code = without_comments(path, shown) if is_source(path) or is_manifest(path) else ""
         code = re.sub(r"(?im)^.*(?:author|maintainer).*|\S+@\S+", "", code)
         code = code if is_base else _SENTENCE.sub("", code)
         written = f"{path} {shown}" if is_base and not is_note(path, text) else ""
@@ -197,11 +199,6 @@ def _people(authors: Iterable[Iterable[str]]) -> tuple[tuple[str, ...], set[str]
     telling = {word for own in words for word in own if not all(word in one for one in words)}
     full = sorted({name for own in names for name in own if " " in name.strip()})
     return tuple(full), {word for word in telling if not _ORDINARY.fullmatch(word)}
-
-
-def _is_source(path: str) -> bool:
-    is_script = path.lower().endswith((".sh", ".bash", ".ps1", ".bat", "makefile", "justfile"))
-    return not (is_script or is_document(path)) and is_code_or_record(path, b"")
 
 
 def _is_path(spelling: str) -> bool:

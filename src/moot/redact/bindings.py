@@ -29,7 +29,8 @@ _TRAILING = r"(?: (?:value|base|default|prod|production|dev|staging|test|live|pl
 _SECRET = lazy(
     r"(?:pass ?(?:word|wd|phrase|code|wort)|(?<!existing )(?<!pull )(?<!tls )(?<!cert )"
     r"secret|pwd|psk|pepper|mnemonic"
-    r"|contrase\w+|kennwort|senha|wachtwoord|mot de passe|(?:\b|db|require|store|key|root|bind)"
+    r"|contrase\w+|kennwort|senha|wachtwoord|mot de passe|"
+    r"(?:\b|db|require|store|key|root|bind)"
     r"(?<!render )(?<!single )(?<!first )(?<!second )(?:pass|pw)|masterauth"
     rf"|(?:{_OPENS}) ?(?:key|token)|(?:refresh|session|vault) ?token|authorization|identified)"
     rf"{_TRAILING}$"

@@ -61,7 +61,7 @@ class Choice:
             found = set(islice((p for p, text in texts.items() if has(p, text)), MOST_FILES + 1))
             return found if len(found) <= MOST_FILES else set()
 
-        signed, informal = rare(lambda _, text: AUTHOR in text), rare(_is_informal)
+        signed, informal = rare(lambda _, text: AUTHOR in text), rare(is_informal_note)
         spoken = rare(lambda path, text: speaks(shadow(prose_of(path, text))))
         marked = {*signed, *informal, *spoken, *self.earlier}
         found = {
@@ -131,7 +131,7 @@ def speaks(low: str) -> bool:
     )
 
 
-def _is_informal(path: str, text: str) -> bool:
+def is_informal_note(path: str, text: str) -> bool:
     """A page of a manual may be called "Release plan" too."""
     is_manual = is_test(path) or is_notebook(path) or _MANUAL.search(path)
     return is_convention(path) or (is_document(path) and not is_manual and is_note(path, text))

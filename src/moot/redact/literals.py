@@ -25,6 +25,7 @@ _CODE = lazy(
     r"\w\(.*\)|\w\[.*\]|\[\w-\w|\\[dwsx]|&&|\|\||[a-z]{3}=\w|^-{1,2}[a-z]+\b|\b[a-z_]{2,}\.[a-z_]{3,}\d?\b(?!\.\d)"
 )
 _NUMBERED = lazy(
+    r"\d*+(?:[a-z]*+_)++[a-z]++\d?|"
     r"\D+[/._:-]v?\d|(?i:sha|utf|latin|cp|iso|rfc|base|aes|[hr]s|argon|pbkdf|ed|x|u?int|oauth)-?\d+\D*"
 )
 _INNOCENT = lazy(
@@ -107,6 +108,8 @@ def _is_run_together(piece: str) -> bool:
 def is_reference(bare: str, name: str, is_settings: bool, sign: str) -> bool:
     """Whether an unquoted value is code. `sign` is what stands between the name and it."""
     word, is_assigned = bare.rstrip(",;:)]}"), " =" in sign
+    if bare == "#":
+        return True
     if call := _CALL.match(bare):
         return "." in call[1] or not (
             is_settings

@@ -13,10 +13,16 @@ SHORTEST_SECRET, SHORTEST_LINE, PIECE = 6, 10, 48
 # Searching the readable files costs time. Past this many characters, what is in doubt is hidden.
 MOST_SEARCHED = 4_000_000_000
 _SMALL_FILE = 20_000
+# Masking is slow. Past this many characters, a readable file waits until output holds a word of it.
+# After so many words, to look for each would be slower still.
+MOST_AT_ONCE, MOST_LOOKED_FOR = 2_000_000, 200
 
 _VALUE = lazy(r"""[=:][ \t]*+["']?([^\n"']+)|(?<!\S)(\S++)[ \t]*+$""", re.M)
 _TOKEN = lazy(r"(?<![\w-])(?=[a-zA-Z_-]*+\d)[\w-]{8,200}+|(?<![\w.])[\w.]++@[\w-]++\.[\w.]+", re.A)
 _RANDOM = lazy(r"(?<![^\W_])(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])(?=[a-zA-Z]*+\d)[^\W_]{20,}+", re.A)
+_WORD = lazy(r"[\w!@#$%^&*+-]{6,200}+")
+_IDENTIFIER = lazy(r"(?i:test).*|.*Test\w*|[a-z]+\d*(?:_[a-z\d]{1,12})+")
+_SETTINGS = lazy(r"(?i)settings|conf|secret|cred|env|\.(?:ya?ml|toml|ini|cfg|properties)$")
 _REST = lazy(r"[\w-]{0,200}")
 
 
@@ -28,10 +34,31 @@ class Private:
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._is_hidden: dict[str, bool] = {}
         self._readable: list[str] = []
-        self._searched = 0
+        self._waiting: list[tuple[str, str]] = []
+        self._looked_for: set[str] = set()
+        self._searched = self._read = 0
 
     def add_readable(self, path: str, text: str) -> None:
-        """A file that seats read, less its secrets."""
+        """A file that seats read. Settings are where a weak password would be."""
+        if self._read > MOST_AT_ONCE and not _SETTINGS.search(path):
+            self._waiting.append((path, text))
+        else:
+            self._keep(path, text)
+
+    def _learn(self, word: str) -> None:
+        """Reads the waiting files that hold it."""
+        if self._waiting and word not in self._looked_for:
+            self._looked_for.add(word)
+            waiting, self._waiting = self._waiting, []
+            for path, text in waiting:
+                if len(self._looked_for) > MOST_LOOKED_FOR or word in text:
+                    self._keep(path, text)
+                else:
+                    self._waiting.append((path, text))
+
+    def _keep(self, path: str, text: str) -> None:
+        """Less its secrets."""
+        self._read += len(text)
         edges = [0, *(edge for span in self.add_secrets(path, text) for edge in span), len(text)]
         self._readable += (text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
@@ -71,9 +98,12 @@ class Private:
 
     def found(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each piece stands, with the mark to put there."""
+        for word in _WORD.findall(text) if self._waiting else ():
+            if not _IDENTIFIER.fullmatch(word) and looks(word, "") >= Looks.MIXED:
+                self._learn(word)
         flat = text.replace("\n", " ").replace("\t", " ")
         for at in range(len(flat)) if self._marks else ():
-            for length in self._lengths.get(flat[at : at + SHORTEST_SECRET], ()):
+            for length in tuple(self._lengths.get(flat[at : at + SHORTEST_SECRET], ())):
                 if (piece := flat[at : at + length]) in self._marks and self._hides(piece):
                     rest = _REST.match(flat, at + len(piece))
                     yield at, rest.end() if rest else at + length, self._marks[piece]
@@ -92,6 +122,7 @@ class Private:
 
     def _hides(self, piece: str) -> bool:
         if piece not in self._is_hidden and self._searched < MOST_SEARCHED:
+            self._learn(piece)
             self._searched += sum(map(len, self._readable))
-            self._is_hidden[piece] = not any(piece in text for text in self._readable)
+            self._is_hidden.setdefault(piece, not any(piece in text for text in self._readable))
         return self._is_hidden.get(piece, True)

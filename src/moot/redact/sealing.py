@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from moot.patterns import lazy
 from moot.redact.aliases import AUTHOR, STAND_IN, Aliases
-from moot.redact.choice import speaks
+from moot.redact.choice import is_informal_note, speaks
 from moot.redact.comments import only_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
@@ -40,8 +40,12 @@ class Sealer:
         low = shadow(text)
         if self.names.may_be_in(low) and self.names.pattern.search(low):
             return is_note(path, text) or bool(self.spans(path, text))
-        may_lean = STAND_IN in low or is_document(path) or cues.may_be_personal(low)
-        return self._judges_code and may_lean and bool(self.spans(path, text))
+        if not self._judges_code:
+            return False
+        # A manual or a comment that names no candidate may recommend what it likes.
+        is_named = cues.may_be_personal(low) and self._aliases.plain.search(low)
+        may_lean = STAND_IN in low or is_named or is_informal_note(path, text)
+        return bool(may_lean and self.spans(path, text))
 
     def spans(self, path: str, text: str) -> list[Span]:
         """Conventions and comments lose what someone would like, and keep the project's rules."""

@@ -57,7 +57,7 @@ _PLACES = (
     (r"""mysql\w{0,5} (?:\S{1,80} ){0,8}-p["']?([^\s"']{4,200})""", Looks.PLAIN),
     # The last argument of a call that logs in, after the user's name.
     (
-        r"\((?:(?<=ogin\()|(?<=onnection\()|(?<=uthenticate\()|(?<=Fi\.begin\()|(?<=Auth\()|(?<=redentials\())"
+        r"\((?:(?<=ogin\()|(?<=onnection\()|(?<=uthenticate\()|(?<=Fi\.begin\()|(?<=Auth\()|(?<=redentials\()|(?<=redential\())"
         r"""[^()\n]{0,200}["'\w],\s*["']([^\n"']{6,200})["']\)""",
         Looks.PLAIN,
     ),

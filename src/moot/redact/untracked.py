@@ -17,6 +17,7 @@ _CODE = lazy(
     r"|(?:gnu)?makefile|justfile|rakefile|jenkinsfile|(?:.*\.)?(?:docker|container)file(?:\..*)?",
     re.IGNORECASE,
 )
+_SCRIPT = lazy(r"(?i)(?:\.(?:(?:ba|z|fi)?sh|ps1|bat|cmd)|file)$")
 _ROWS = re.compile(rb"(?im)^(?:INSERT INTO|COPY .{1,2000} FROM stdin|-- .{0,40}\bdump\b)")
 _RECORD = lazy(
     r"(?:(?:.*/)?\.?(?:adrs?|(?:architect\w+[-_ ])?decisions?(?:[-_ ](?:records?|log))?)/"
@@ -32,3 +33,8 @@ def is_code_or_record(path: str, head: bytes) -> bool:
         return not _ROWS.search(head)
     is_code = _CODE.fullmatch(name) or is_manifest(path) or head.startswith(b"#!")
     return bool(is_code or _RECORD.fullmatch(path) or b"\n<!-- moot:" in head)
+
+
+def is_source(path: str) -> bool:
+    """Code that is no script of commands."""
+    return bool(_CODE.fullmatch(name := path.rpartition("/")[2])) and not _SCRIPT.search(name)
