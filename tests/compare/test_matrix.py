@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from moot.compare import commands
 from tests.support.command import moot
 
 PYTHON = shlex.quote(sys.executable)
@@ -135,6 +136,13 @@ def test_a_test_that_needs_the_one_before_it_is_not_flaky(rivals):
 def test_a_run_that_ends_early_is_unknown(bug):
     bug.add("quits", {"fee.py": "import os\nos._exit(0)\n"})
     assert bug.compare()[0] in (None, "sound") and bug.got("test_two")["quits"] != "passed"
+
+
+def test_a_candidate_that_hangs_is_stopped_and_is_not_out(bug, monkeypatch):
+    monkeypatch.setattr(commands, "LEAST_PATIENCE", 1)
+    bug.add("hangs", {"fee.py": "import time\ndef fee(n): time.sleep(600)\n"})
+    assert bug.compare() == (None, [])
+    assert "seemed to hang" in bug.matrix["reasons"]["hangs"]
 
 
 def test_a_failure_on_dependencies_installed_for_another_manifest_is_unknown(bug):

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,6 +23,7 @@ from moot.text import ends
 
 NATIVE = (".so", ".pyd", ".node")
 _KEPT_CHARACTERS = 200_000
+LEAST_PATIENCE, PATIENCE_FACTOR = 120, 10
 
 Watch = Callable[[str, int, int], None]
 """Gets a tree's name, how many of its commands have ended, and how many it has so far."""
@@ -53,6 +56,7 @@ class Commands:
         self._ended: Counter[str] = Counter()
         self._asked: Counter[str] = Counter()
         self._counting = Lock()
+        self._seconds: list[float] = []
 
     def __enter__(self) -> "Commands":
         return self
@@ -93,6 +97,10 @@ class Commands:
         self._count(name, self._ended)
         return ran
 
+    def _patience(self) -> float:
+        """One candidate that hangs must not hold the others up for the whole time limit."""
+        return max(LEAST_PATIENCE, PATIENCE_FACTOR * max(self._seconds, default=math.inf))
+
     def _run(self, tree: Tree, command: str, only: Mapping[str, str] | None) -> Ran:
         with self._copies.of(tree) as copy:
 
@@ -100,9 +108,12 @@ class Commands:
                 places = (copy.side, copy.side_inside, copy.root_inside)
                 return runners.instrument(variables, *places, only)
 
-            output = copy.run(command, CHECK_LIMITS, self._cancel, variables=instrumented)
-            if self._cancel.is_set():
-                raise Stopped("Interrupted.", code="interrupted")
+            began, limits = (
+                time.monotonic(),
+                CHECK_LIMITS.model_copy(update={"patience": self._patience}),
+            )
+            output = copy.run(command, limits, self._cancel, variables=instrumented)
+            self._seconds += [] if output.stopped else [time.monotonic() - began]
             report = runners.read(copy.side, copy.root_inside, output.text, copy.written)
             rebuilt = self._has_native(tree) and any(any(copy.written(kind)) for kind in NATIVE)
         text = ends(output.text, _KEPT_CHARACTERS)

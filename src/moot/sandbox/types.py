@@ -1,25 +1,31 @@
 """What a command may use, and what came of it."""
 
+import math
+from collections.abc import Callable
 from typing import Literal
 
 from moot.brief import Frozen
 
 Mode = Literal["auto", "none"]
 Kind = Literal["bubblewrap", "seatbelt", "none"]
-Stop = Literal["time", "output", "memory", "processes", "disk"]
+Stop = Literal["time", "silence", "output", "memory", "processes", "disk"]
 
 
 class Limits(Frozen):
+    """`patience` gives the seconds for which a command may print nothing, and is asked anew."""
+
     seconds: float = 120
     output_bytes: int = 8_000_000
     memory_bytes: int = 4_000_000_000
     processes: int = 512
     disk_bytes: int = 2_000_000_000
+    patience: Callable[[], float] = lambda: math.inf
 
     def reason(self, stop: Stop) -> str:
         """Completes "The command was stopped because …"."""
         return {
             "time": f"it ran for over {self.seconds:g} s",
+            "silence": f"it seemed to hang, and printed nothing for {self.patience():.0f} s",
             "output": f"it printed over {self.output_bytes:,} bytes",
             "memory": f"it used over {self.memory_bytes:,} bytes of memory",
             "processes": f"it had over {self.processes:,} processes",

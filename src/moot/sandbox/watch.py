@@ -85,7 +85,7 @@ def watch(
         start_new_session=True,
     ) as process:
         assert process.stdout
-        measured, stream = began, select.poll()
+        measured, heard, stream = began, began, select.poll()
         stream.register(process.stdout)
         try:
             while stop is None:
@@ -95,6 +95,7 @@ def watch(
                             process.wait(1)
                         break
                     output += chunk
+                    heard = time.monotonic()
                 elif process.poll() is not None and not stream.poll(0):
                     break
                 now = time.monotonic()
@@ -102,6 +103,8 @@ def watch(
                     raise Stopped("Interrupted.", code="interrupted")
                 if now - began > limits.seconds:
                     stop = "time"
+                elif now - heard > limits.patience():
+                    stop = "silence"
                 elif len(output) - len(_STARTED) > limits.output_bytes:
                     stop = "output"
                 elif now - measured > MEASURE:
