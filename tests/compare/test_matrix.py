@@ -140,6 +140,7 @@ def test_a_run_that_ends_early_is_unknown(bug):
 
 def test_a_candidate_that_hangs_is_stopped_and_is_not_out(bug, monkeypatch):
     monkeypatch.setattr(commands, "LEAST_PATIENCE", 1)
+    monkeypatch.setattr(commands, "PATIENCE_FACTOR", 3)
     bug.add("hangs", {"fee.py": "import time\ndef fee(n): time.sleep(600)\n"})
     assert bug.compare() == (None, [])
     assert "seemed to hang" in bug.matrix["reasons"]["hangs"]

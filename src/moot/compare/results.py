@@ -56,6 +56,8 @@ class Results:
 
     @cached_property
     def _excuse(self) -> str:
+        if self.ran.output.stopped:  # A runner takes the test that was under way for a crash.
+            return self._unreached.message
         offline = not self.ran.report.tests and _OFFLINE.search(self.ran.output.text)
         return self.stale or ("It needs a dependency that is not installed." if offline else "")
 
