@@ -119,6 +119,14 @@ def test_a_linter_after_the_tests_and_a_build_before_them_are_tests(bug):
     assert bug.got("test_two")["unbuilt"] == "unknown"
 
 
+def test_the_tests_of_a_second_runner_that_is_not_reached_are_unknown(rivals):
+    pool = rivals({"fee.py": RIGHT, "test_a.py": suite(TWO), "test_b.py": suite()})
+    pool.add("same", {"notes.py": ""}).add("breaks", {"fee.py": WRONG})
+    check = " && ".join(f"{PYTHON} -m unittest test_{name}" for name in "ab")
+    assert pool.compare(check) == (None, ["breaks"])
+    assert pool.got("test_b")["breaks"] == "unknown"
+
+
 def test_a_result_that_varies_decides_nothing(bug, tmp_path):
     count = f"with open({str(tmp_path / 'runs')!r}, 'a') as f: N = f.tell(); f.write('x')\n"
     bug.add("lucky", {"fee.py": f"{count}def fee(n): return 4 * (N % 2)\n"})

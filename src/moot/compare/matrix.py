@@ -119,8 +119,8 @@ class Sheet:
         return Results(ran, *self._installed.doubts(self._trees[name], ran), self._runners)
 
     @cached_property
-    def _runners(self) -> frozenset[str]:
-        return frozenset(name for run in self._own.values() for name in run.result().report.runners)
+    def _runners(self) -> int:
+        return max(run.result().report.starts for run in self._own.values())
 
     @cached_property
     def _parts(self) -> TestParts:

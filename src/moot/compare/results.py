@@ -30,13 +30,14 @@ class Cell(NamedTuple):
 class Results:
     """`untrue` says why no result counts, and `stale` why no failure does, if there is a reason.
 
-    `expected` are the runners that the same command starts on any tree.
+    `expected` is the most runners that the same command starts on any tree: with `A && B`, a
+    failure in A keeps B's tests from being reached.
     """
 
     ran: Ran
     untrue: str = ""
     stale: str = ""
-    expected: frozenset[str] = frozenset()
+    expected: int = 0
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -83,7 +84,7 @@ class Results:
         report, output = self.ran.report, self.ran.output
         if found := report.tests.get(test) or error_over(file, report.errors):
             return Cell(found.status, found.message, found.missing)
-        cut_short = not output.passed and not self.expected <= set(report.runners)
+        cut_short = not output.passed and report.starts < self.expected
         return self._unreached if output.stopped or cut_short or not report.complete else Cell(None)
 
 

@@ -58,4 +58,8 @@ def read(side: Path, root_inside: str | Path, output: str, written: Written) -> 
     for reader in _READERS:
         reader.read(results)
     runners = tuple(dict.fromkeys(results.runners))
-    return Report(runners, results.tests, results.errors, results.complete)
+    # One run can leave any number of XML files.
+    starts = len(runners) + sum(
+        results.runners.count(r) - 1 for r in runners if r not in junit.NAMES
+    )
+    return Report(runners, results.tests, results.errors, results.complete, starts)

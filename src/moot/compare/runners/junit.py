@@ -13,6 +13,8 @@ _WORD = re.compile(r"[^\W_]+")
 _COPIED = re.compile(r"(^|/)(test-classes|resources|fixtures|testdata|node_modules|site-packages)/")
 _MAVEN = re.compile(r"(.*?)target/(?:surefire|failsafe)-reports/TEST-")
 
+NAMES = ("junit", "maven", "gradle")
+
 
 def read(results: Results) -> None:
     for log in results.logs("xml"):

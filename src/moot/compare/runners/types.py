@@ -25,10 +25,11 @@ class TestResult:
 class Report:
     """`errors` is what did not load or compile, by file or folder, or by "" for everything.
 
-    `complete` is false if a runner did not reach its end.
+    `complete` is false if a runner did not reach its end. `starts` counts the times that one began.
     """
 
     runners: tuple[str, ...] = ()
     tests: dict[str, TestResult] = field(default_factory=dict)
     errors: dict[str, TestResult] = field(default_factory=dict)
     complete: bool = True
+    starts: int = 0
