@@ -50,6 +50,21 @@ def test_a_long_output_is_given_as_its_difference_from_the_first():
     assert said.endswith("as on a, but for:\n+case 7: wrong")
 
 
+@pytest.mark.parametrize(
+    ("shows", "printed", "said"),
+    [
+        ("all: [x (dict)]", "all: [twice; wrong]\nall other: [x (dict)]", "all: [twice; wrong]"),
+        ("[x (dict)]", "all: [twice; wrong]\nsome: [x (dict)!]", "all: [twice; wrong]"),
+        ("all: [x (dict)]", "some: [x (dict)]", "no line for all"),
+    ],
+)
+def test_a_tree_that_differs_is_given_its_line_for_the_same_case(shows, printed, said):
+    made = Experiment(command="probe", shows=shows)
+    ran = {tree: (one,) for tree, one in outputs(a="all: [x (dict)]", b=printed).items()}
+    measured = made.measured(Reruns(outputs=ran))
+    assert [made.result(tree, measured) for tree in measured] == [shows, said]
+
+
 def test_a_test_runners_summary_is_no_figure():
     assert figures_in("FAILED (failures=2)\nrate: 3 %") == {"rate": (3, "%")}
 

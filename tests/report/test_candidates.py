@@ -6,7 +6,7 @@ import pytest
 
 from moot import library
 from moot.brief import Notice
-from moot.compare.types import BASE, Matrix, Row
+from moot.compare.types import BASE, Matrix, Row, named
 from moot.redact.own_output import is_own_output
 from moot.report import grid
 from moot.report.candidates import short_names
@@ -41,17 +41,33 @@ def test_the_terminal_says_why_each_lost_and_what_to_run_next(compared):
     assert not re.search("seat|token|dossier|Marks", report)
 
 
-def test_what_a_check_printed_keeps_its_names_whole(compared):
-    [check] = compared.checks
-    output = check.outputs[BASE].model_copy(update={"text": "FAILED a.py::test_half"})
-    row = compared.matrix.tests[0].model_copy(update={"id": "a.py::test_half"})
-    reasons = dict.fromkeys(compared.matrix.reasons, "Fails a.py::test_half.")
-    changes = {
-        "checks": (check.model_copy(update={"outputs": check.outputs | {BASE: output}}),),
-        "matrix": compared.matrix.model_copy(update={"tests": (row,), "reasons": reasons}),
-    }
-    report = plain(compared.model_copy(update=changes), full=True)
-    assert "Fails `test_half`." in report and "FAILED a.py::test_half" in report
+@pytest.mark.parametrize(
+    ("test", "said"),
+    [
+        ("TestPlain", "`TestPlain`"),
+        ("english::TestLatin", "`TestLatin`"),
+        ("a.py::Fees::test_host[::1]", "`test_host[::1]`"),
+        ("a.test.js > parses a::b", "`a.test.js > parses a::b`"),
+    ],
+)
+def test_every_reason_names_a_test_in_one_way(test, said):
+    assert named([Row(id=test, by=BASE, results={})]) == said
+
+
+def test_with_an_unknown_runner_the_command_is_one_test_called_the_check(tmp_path):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/fee").write_text("1\n")
+    (tmp_path / "shop/test.sh").write_text("grep -q 1 fee\n")
+    for n in (2, 3):
+        edits = (("fee", "1", n), ("test.sh", "grep -q 1 fee", f"grep -q {n} fee"))
+        diffs = (f"--- a/{f}\n+++ b/{f}\n@@ -1 +1 @@\n-{old}\n+{new}\n" for f, old, new in edits)
+        (tmp_path / f"{n}.patch").write_text("".join(diffs))
+    patches = sorted(map(str, tmp_path.glob("*.patch")))
+    asked = {"repo": tmp_path / "shop", "checks": ["sh test.sh"], "sandbox": "none"}
+    report = plain(library.compare(patches=patches, **asked))
+    assert report.count("sh test.sh") == 1 and "the check (from 2.patch)" in report
+    assert "Tests that differ\n" in report and "– not run" in report and "held to" not in report
+    assert report.count("the base's version of the check") == 1
 
 
 def test_an_undecided_comparison_offers_the_seats(compared):

@@ -1,11 +1,17 @@
 """What a report says when examiners chose among candidates."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from moot.compare.types import BASE, Matrix, Row
+from moot.evidence.checks import CheckedEvidence, Experiment
+from moot.evidence.measurement import Measured
+from moot.protocols.pick.findings import assess
 from moot.report.markdown import comment
 from moot.report.terminal import plain
 from moot.run import archive
+from moot.sandbox.types import Output
 from moot.testing import Scripted, call, prefers
 from tests.protocols.pick.test_candidates import cites, known_as, pick, ranks, root
 from tests.support.shop import QUOTE
@@ -25,7 +31,7 @@ def test_it_says_what_to_merge_why_this_one_and_why_each_other_lost(root):
     assert "tells it from listed. It was chosen because it is the smallest change." in report
     assert "Fix before merging - No flaw was found in it." in report
     assert "listed +2 −1 Behaves like plain." in report
-    assert "Does not meet this: An empty basket is free." in report
+    assert "Misses the requirement “An empty basket is free.”" in report
     assert "from price import" not in report and report.count("2 items: 10") == 1
 
 
@@ -42,8 +48,29 @@ def test_the_winners_flaws_and_failing_tests_are_to_be_fixed_first(root):
     row = Row(id="test_tax", by=BASE, results={BASE: "failed", "listed": "failed"})
     matrix = Matrix(tests=(row,), groups=(("listed",),))
     fixes = result.model_copy(update={"matrix": matrix}).account().sections[1]
-    assert [point.text.split()[1] for point in fixes.points] == ["copies", "name", "fails."]
+    assert [point.text.split()[1] for point in fixes.points] == ["copies", "name", "fails"]
     assert fixes.points[0].label == "major, both examiners, unproven"
+
+
+@pytest.mark.parametrize(
+    ("holds_on", "text", "count"),
+    [
+        ("ab", "With an aliased module the Literal value is still looked up.", 1),
+        ("a", "With an aliased module the Literal value is still looked up.", 2),
+        ("ab", "Negative numbers crash the text builder.", 2),
+    ],
+)
+def test_a_flaw_that_two_examiners_show_by_different_probes_is_listed_once(holds_on, text, count):
+    def review(seat, text, trees, severity):
+        ran = (Measured(tree=t, holds=t in trees, runs=2, output=Output(text="")) for t in "abc")
+        probe = Experiment(command=seat, shows="warns")
+        check = CheckedEvidence(evidence=probe, status="verified", measured=tuple(ran))
+        flaw = SimpleNamespace(target="a", text=text, severity=severity, checks=(check,))
+        return SimpleNamespace(seat=seat, ranking=(), requirements=(), merits={}, flaws=[flaw])
+
+    first = "Literal written through a module alias is not recognised and still warns about True."
+    reviews = [review("one", first, "ab", "MAJOR"), review("two", text, holds_on, "MINOR")]
+    assert len(assess("a", reviews).findings) == count
 
 
 def test_an_option_in_words_is_not_merged(root):

@@ -78,7 +78,7 @@ def test_if_all_fail_the_headline_says_so(root):
 def test_an_option_that_edits_the_check_is_pointed_out(root, git):
     branch(git, root, "lenient", {"check.py": "pass\n"})
     result = choose(Scripted(), ["lenient", "bo/indexed"], checks=[CHECK])
-    assert result.matrix.reasons["lenient"] == f"Loosens {CHECK}, which no tree passes."
+    assert result.matrix.reasons["lenient"] == "Loosens the check, which no tree passes."
 
 
 def test_two_identical_trees_are_one_option(root, git):

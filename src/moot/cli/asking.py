@@ -66,7 +66,7 @@ def _flags(
     ] = None,
     checks: Annotated[
         list[str] | None,
-        text("--check", "COMMAND", "Run it on each option: one that fails is out."),
+        text("--check", "COMMAND", "Your test command, run on each option."),
     ] = None,
     carry: Annotated[
         list[str] | None, text("--carry", "GLOB", "A secret or excluded file that a check needs.")

@@ -9,7 +9,7 @@ from moot.compare.commands import Commands, Ran
 from moot.compare.installed import Installed
 from moot.compare.parts import TestParts, examples
 from moot.compare.results import BUILD, COMMAND, Cell, Results, error_over
-from moot.compare.types import BASE, Row, Status
+from moot.compare.types import BASE, NOT_CROSSED, Row, Status
 from moot.repo.store import Store
 from moot.repo.types import Candidates, File, Tree
 from moot.text import decode
@@ -18,7 +18,6 @@ REPEATS = (1, 2)
 Tests = dict[str, str]
 """Each test's ID, and its file."""
 _WHOLE = {COMMAND: "", BUILD: ""}
-_NOT_CROSSED = Cell("unknown", "No candidate is held to another's version of the whole command.")
 
 
 class Sheet:
@@ -265,7 +264,7 @@ class Sheet:
             tests |= {t: f for t, f in results.files.items() if f in unloaded and t not in of_base}
         self._files |= tests
         for test, file in tests.items():
-            cells = dict.fromkeys(self._trees, _NOT_CROSSED)
+            cells = dict.fromkeys(self._trees, Cell("unknown", NOT_CROSSED))
             cells |= {name: _anothers(results.of(test, file)) for name, results in runs.items()}
             cells[by] = self.own[by].of(test, file)
             old = of_base[test].results if test in of_base else {}
@@ -276,6 +275,7 @@ class Sheet:
                 yield self._row(test, by, cells, moved_from.get(test, ""))
 
     def _row(self, test: str, by: str, cells: Mapping[str, Cell], moved_from: str = "") -> Row:
+        check = f"check {self._number + 1}" if self._number else "the check"
         return Row.model_construct(
             id=self._titles.get(test, test),
             by=by,
@@ -287,6 +287,7 @@ class Sheet:
             },
             check=self._number,
             moved_from=moved_from,
+            alias={COMMAND: check, BUILD: f"{check} (before its tests)"}.get(test, ""),
         )
 
 

@@ -1,5 +1,6 @@
 """The matrix: what became of every test on every tree."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,6 +9,7 @@ from moot.text import plural, shortened
 
 BASE = "the base"
 """The tree that is no candidate's: what the user would merge into."""
+NOT_CROSSED = "No candidate is held to another's version of the whole command."
 
 Status = Literal["passed", "failed", "skipped", "dropped", "inapplicable", "flaky", "unknown"]
 
@@ -16,7 +18,7 @@ class Row(Frozen):
     """One version of one test. `by` is the tree whose version it is, and `check` counts from 0.
 
     `messages` says why, for a tree on which it did not pass. `moved_from` is the ID that the
-    base has for it, if that is another.
+    base has for it, if that is another. Where the ID is a whole command, reports use `alias`.
     """
 
     id: str
@@ -25,6 +27,7 @@ class Row(Frozen):
     messages: dict[str, str] = {}
     check: int = 0
     moved_from: str = ""
+    alias: str = ""
 
     @property
     def differs(self) -> bool:
@@ -48,6 +51,8 @@ class Matrix(Frozen):
     red: dict[str, tuple[str, ...]] = {}
 
 
-def named(tests: Sequence[str]) -> str:
+def named(tests: Sequence[Row]) -> str:
+    """The first without its file, which the grid gives, and a count of the others."""
+    short = re.sub(r"^[^\s\[]*::", "", tests[0].id)
     more = f" and {plural(len(tests) - 1, 'more test')}" if tests[1:] else ""
-    return shortened(tests[0], 120) + more
+    return (tests[0].alias or f"`{shortened(short, 120)}`") + more

@@ -130,15 +130,17 @@ class Measurements(Frozen):
 
     @staticmethod
     def results(check: CheckedEvidence) -> dict[str, str]:
-        """What a script gave, by the trees on which it gave that. A lone tree has no name."""
+        """What a script gave, by the trees on which it gave that: all of it, if short on each."""
+        is_whole = dict(check.evidence).get("shows") != "exit 0" and all(
+            one.output.passed
+            and 0 < len(one.output.text.strip()) <= 160
+            and all(len(set(figure.values)) == 1 for figure in one.figures)
+            for one in check.measured
+        )
         alike: dict[str, list[str]] = {}
         for one in check.measured:
-            lines = one.output.text.strip()
-            varies = any(len(set(figure.values)) > 1 for figure in one.figures)
-            is_short = one.output.passed and 0 < len(lines) <= 160 and not varies
-            is_short &= dict(check.evidence).get("shows") != "exit 0"
-            said = one_line(lines.replace("\n", "; ")) if is_short else check.result_on(one.tree)
-            alike.setdefault(said, []).append(one.tree)
+            whole = one_line(one.output.text.strip().replace("\n", "; "))
+            alike.setdefault(whole if is_whole else check.result_on(one.tree), []).append(one.tree)
         is_alone = not check.measured[1:]
         return {"" if is_alone else ", ".join(trees): said for said, trees in alike.items()}
 
@@ -290,9 +292,7 @@ def unwatched(point: Point) -> Point:
     """With no premise in it, for evidence from a seat that favoured another option."""
 
     def plain(check: CheckedEvidence) -> CheckedEvidence:
-        evidence = check.evidence.model_copy(update={"premise": False})
-        return (
-            check.model_copy(update={"evidence": evidence}) if check.status == "verified" else check
-        )
+        changes = {"evidence": check.evidence.model_copy(update={"premise": False})}
+        return check.model_copy(update=changes) if check.status == "verified" else check
 
     return point.model_copy(update={"checks": tuple(map(plain, point.checks))})

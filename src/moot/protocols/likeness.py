@@ -20,7 +20,13 @@ def overlap(claim: str, said: str, names: Iterable[str]) -> float:
 
 
 def share_evidence(one: Sequence[CheckedEvidence], other: Sequence[CheckedEvidence]) -> bool:
-    return not {check.place for check in one}.isdisjoint(check.place for check in other)
+    """They cite one place, or scripts that hold on the very same trees and fail on another."""
+
+    def marks(checks: Sequence[CheckedEvidence]) -> set[object]:
+        results = (frozenset((m.tree, m.holds) for m in check.measured) for check in checks)
+        return {*(c.place for c in checks), *(r for r in results if len({h for _, h in r}) > 1)}
+
+    return not marks(one).isdisjoint(marks(other))
 
 
 def restates(claim: str, said: str, names: Iterable[str], *, on_same_evidence: bool) -> bool:

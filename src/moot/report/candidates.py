@@ -1,7 +1,6 @@
 """What every report shows of candidates, whoever chose between them: standings, tests and diffs."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,15 +32,13 @@ class Room(NamedTuple):
 
 def with_candidates(account: Account, result: AnyResult, room: Room) -> Account:
     """Standings and tests after the reasons, then the diffs. Long names are shortened."""
-    if not result.has_verdict or not (
-        result.candidates or (result.matrix and result.matrix.groups)
-    ):
-        return account
     matrix = result.matrix or Matrix()
+    if not (result.has_verdict and (result.candidates or matrix.groups)):
+        return account
     untested = tuple((n,) for n in result.brief.names if not any(n in g for g in matrix.groups))
     matrix = matrix.model_copy(update={"groups": matrix.groups + untested})
     field = Field(matrix, result.winner, result.candidates, account.lost)
-    account = renamed(account, field.short | short_tests(matrix))
+    account = renamed(account, field.short)
     first = [section for section in account.sections if section.leads]
     rest = [section for section in account.sections if not section.leads]
     shown = (*field.standings(), *field.grids(room.rows))
@@ -55,16 +52,6 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
         return {}
     pairs = zip(names, grid.distinctive(names), strict=True)
     return {name: short for name, short in pairs if short != name}
-
-
-def short_tests(matrix: Matrix) -> dict[str, str]:
-    """The tests that the standings name, without their files where that leaves no doubt."""
-    said, ids = " ".join(matrix.reasons.values()), {row.id for row in matrix.tests}
-    if len(ids) == 1 and " " in min(ids):  # With an unknown runner, the command is the one test.
-        return {min(ids): "the check"}
-    ends = Counter(test.rpartition("::")[2] for test in ids)
-    named = (test.rpartition("::") for test in ids if test in said)
-    return {f"{file}::{end}": f"`{end}`" for file, _, end in named if file and ends[end] == 1}
 
 
 def renamed(part: Part, short: Mapping[str, str]) -> Part:
@@ -116,14 +103,18 @@ class Field:
         return short_names([name for group in self.matrix.groups for name in group])
 
     def standings(self) -> Iterator[Section]:
-        groups = {key: self._entrants(names) for key, names in list(self._columns.items())[1:]}
         lettered = bool(self.matrix.tests) and grid.is_lettered(renamed(self._columns, self.short))
+        columns = list(self._columns.items())[1:]
+        groups = {letter: self._entrants(names) for letter, names in columns}
+        if not lettered:  # With no column to stand under, all that lost for one reason join.
+            everyone = self._entrants([name for _, names in columns for name in names])
+            groups = {str(place): (one,) for place, one in enumerate(everyone)}
         title = "Candidates"
         for name, short in list(self.short.items())[:1]:
             title += f", in {'*'.join(name.rsplit(short, 1))}"
         if groups:
             block = Standings(groups=groups, lettered=lettered)
-            yield Section(title=title, block=renamed(block, self.short | short_tests(self.matrix)))
+            yield Section(title=title, block=renamed(block, self.short))
 
     def _entrants(self, names: Sequence[str]) -> tuple[Entrant, ...]:
         alike: dict[tuple[str, Tone, str], dict[str, str]] = {}
@@ -148,7 +139,8 @@ class Field:
         telling, rest = grid.telling(self.matrix.tests)
         if telling:
             what = "differ" if all(row.differs for row in telling) else "differ or fail"
-            title = f"Tests that {what}: {len(telling):,} of {len(telling) + len(rest):,}"
+            told, of = (len({(r.check, r.id) for r in rows}) for rows in (telling, telling + rest))
+            title = f"Tests that {what}" + f": {told:,} of {of:,}" * (of > 1)
             block = grid.grid(telling, self._columns, most)
             yield Section(title=title, block=renamed(block, self.short))
         if rest:

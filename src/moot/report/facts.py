@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from moot.backends.types import Usage
 from moot.brief import STOCK_QUESTION, Notice
-from moot.panel.seat_log import SeatReport
 from moot.protocols import spanish
 from moot.protocols.account import Account, Point, Section, Table, points
 from moot.protocols.spanish import ENGLISH, Say
@@ -185,14 +184,10 @@ def dossier_section(result: AnyResult) -> list[Section]:
     return [Section(title=say("Dossier"), block=table, summary=False)] if rows else []
 
 
-def beyond(seat: SeatReport) -> tuple[str, ...]:
-    return seat.beyond or ()
-
-
 def seats_section(result: AnyResult) -> list[Section]:
     say = speaker(result)
     rows = tuple(
-        (s.seat, s.model, s.cause or say(s.status), ", ".join(beyond(s)) or say("nothing more"))
+        (s.seat, s.model, s.cause or say(s.status), ", ".join(s.beyond or [say("nothing more")]))
         for s in result.seats
     )
     columns = map(say, ("seat", "model", "status", "read beyond the dossier"))

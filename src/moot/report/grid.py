@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from string import ascii_letters
 
-from moot.compare.types import BASE, Matrix, Row, Status
+from moot.compare.types import BASE, NOT_CROSSED, Matrix, Row, Status
 from moot.patterns import lazy
 from moot.protocols.account import Cell, Grid, GridRow, Tone
 from moot.text import one_line, shortened
@@ -51,7 +51,7 @@ def grid(rows: Sequence[Row], trees: Columns, most: int) -> Grid:
     room = min(_MESSAGE, _ALL_MESSAGES // (most * sum(map(len, trees.values()))))
     shown = (
         GridRow(
-            test=row.id,
+            test=row.alias or row.id,
             by=row.by,
             cells=tuple(_cell(row, group, room) for group in trees.values()),
             alike=tuple(other.id for other in kind[each:]) if number == each else (),
@@ -87,6 +87,8 @@ def _adds_to(known: Row, version: Row) -> bool:
 
 
 def _cell(row: Row, trees: Sequence[str], room: int) -> Cell:
+    if row.messages.get(trees[0]) == NOT_CROSSED:
+        return Cell(status=None)
     messages: dict[str, tuple[str, ...]] = {}
     for name in trees:
         if message := row.messages.get(name, "").strip():

@@ -86,7 +86,7 @@ class CheckedEvidence(Verification):
     def result_on(self, tree: str) -> str:
         """What an experiment or a test gave on one tree, in a few words."""
         one = next((measured for measured in self.measured if measured.tree == tree), None)
-        return self.evidence.result(one) if one else "–"
+        return self.evidence.result(one, self.measured) if one else "–"
 
 
 def check(evidence: Evidence, against: Against) -> CheckedEvidence:

@@ -98,8 +98,8 @@ class Kind(Frozen):
         lines = found.start if found.end in (None, found.start) else f"{found.start}-{found.end}"
         return f"{found.path}:{lines}"
 
-    def result(self, tree: Measured) -> str:
-        """What it gave on one tree, in a few words."""
+    def result(self, tree: Measured, beside: Sequence[Measured] = ()) -> str:
+        """What it gave on one tree, in a few words. `beside` is what it gave on all."""
         return tree.output.text.partition("\n")[0]
 
     def shown(self, found: Verification) -> str:

@@ -41,6 +41,7 @@ FILES_SCHEMA = {
 }
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NOTHING = lazy(r"(?i)(?<![\w.])(0(\.0+)?|none|null|nil|empty|\[]|\{})(?![\w.])|^exit 1$")
+_LABEL = lazy(r"(.{1,200}?) ?(?::|=>|->|→|=)(?= )")
 _BOUND = lazy(r"([^<>\n]+?) *(<=|>=|<|>) *([^<>\n]+)")
 
 
@@ -130,8 +131,7 @@ class Experiment(Kind):
 
     def is_line_of(self, outputs: Iterable[Output]) -> bool:
         """Where `sum: x` is a whole line on some tree, `sum: x + 1` on another does not show it."""
-        lines = (line for output in outputs for line in output.text.split("\n"))
-        return one_line(self.shows) in map(one_line, lines)
+        return any(one_line(self.shows) in _lines(output) for output in outputs)
 
     def borne_out(self, output: Output, *, as_line: bool = False) -> bool:
         if output.stopped:
@@ -158,13 +158,18 @@ class Experiment(Kind):
         named = any(name in self.shows for name in figures)
         return (left, bound[2], right) if named and left is not None and right is not None else None
 
-    def _nearest(self, output: Output) -> str:
-        """The line that is most like the claim, or else the last."""
-        lines = [line[:200] for line in output.text.strip().split("\n")[-200:]]
-        [line] = get_close_matches(self.shows, lines, 1) or lines[-1:]
-        return shortened(one_line(line), 80) or output.ending
+    def _instead(self, output: Output, beside: Sequence[Measured]) -> str:
+        """Its line for the claim's case, which is known by its label on a tree where it holds."""
+        claim, lines = one_line(self.shows), _lines(output)
+        held = (line for tree in beside if tree.holds for line in _lines(tree.output))
+        whole = next((line for line in held if claim in line), claim)
+        if label := _LABEL.match(whole):
+            same = [line for line in lines if line.startswith(label[0])]
+            lines = same or ([f"no line for {label[1]}"] if output.passed else lines[-1:])
+        [line] = get_close_matches(whole[:200], [x[:200] for x in lines[-200:]], 1) or lines[-1:]
+        return shortened(line, 80) or output.ending
 
-    def result(self, tree: Measured) -> str:
+    def result(self, tree: Measured, beside: Sequence[Measured] = ()) -> str:
         """Its figures, or else whether the claim held."""
         figures = [f"{figure.name}: {figure}" for figure in tree.figures[:SHOWN_FIGURES]]
         if tree.output.stopped:
@@ -173,7 +178,7 @@ class Experiment(Kind):
             return "; ".join(
                 ["passes" if tree.holds else f"fails ({tree.output.ending})", *figures]
             )
-        shown = one_line(self.shows) if tree.holds else self._nearest(tree.output)
+        shown = one_line(self.shows) if tree.holds else self._instead(tree.output, beside)
         named = any(figure.name in self.shows for figure in tree.figures)
         bound, sides = _BOUND.fullmatch(self.shows.strip()), self.sides(tree.output)
         if bound and sides and all(figure.name != bound[1] for figure in tree.figures):
@@ -196,6 +201,10 @@ class Experiment(Kind):
         varied = "\n".join(spreads)
         over = f"\n[median and range of {found.measured[0].runs} runs]\n{varied}" if varied else ""
         return f"{self.script.listed()}\n{transcript(outputs, SHOWN_OUTPUT)}{over}"
+
+
+def _lines(output: Output) -> list[str]:
+    return [one_line(line) for line in output.text.strip().split("\n")]
 
 
 def _value(side: str, figures: dict[str, float]) -> float | None:

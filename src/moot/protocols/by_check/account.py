@@ -28,7 +28,7 @@ def account(matrix: Matrix, checks: Sequence[CheckResult], flaws: Sequence[Flaw]
     reasons, against = (_why(matrix, winner, checks),), tuple(map(_flaw, flaws))
     failing = [row for row in matrix.tests if _is_against(matrix, row, winner)]
     to_fix = (*against, *tests_to_fix(matrix, winner))
-    but = f", though it does not pass {named([row.id for row in failing])}" if failing else ""
+    but = f", though it does not pass {named(failing)}" if failing else ""
     is_fatal = any(flaw.fatal for flaw in flaws)
     return Account(
         headline=f"Nothing is ready: only {winner} passes the tests, and it has a fatal flaw."
@@ -100,9 +100,10 @@ def _why(matrix: Matrix, winner: str, checks: Sequence[CheckResult]) -> Point:
 
 def _failing(row: Row, winner: str) -> Point:
     whose = "No tree passes it" if "passed" not in row.results.values() else f"{row.by} wrote it"
-    verb = "fails" if row.results[winner] == "failed" else "is not run"
+    verb = "fails" if row.results[winner] == "failed" else "does not run"
     said = shortened(one_line(row.messages.get(winner, "")), 300)
-    return Point(text=f"{row.id} {verb}. {whose}.", tone="doubt", notes=(said,) if said else ())
+    text = f"It {verb} {named([row])}. {whose}."
+    return Point(text=text, tone="doubt", notes=(said,) if said else ())
 
 
 def _flaw(flaw: Flaw) -> Point:

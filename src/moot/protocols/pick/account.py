@@ -16,7 +16,7 @@ from moot.protocols.account import (
     points,
     unwatched,
 )
-from moot.protocols.pick import merge_account
+from moot.protocols.pick import fragility, merge_account
 from moot.protocols.pick.standing import Standing, standings
 from moot.protocols.pick.types import Ballot, PickDetail, PickTerms, WentOn
 from moot.protocols.procedure import Verdict
@@ -36,8 +36,10 @@ def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], audience: Aud
         return merge_account.account(selection, verdict.outcome, winner, audience)
     brief = brief.without([name for name in brief.names if name not in detail.votes])
     attacks = standings(detail)
-    to_check = _to_check(detail, winner, attacks)
+    to_check = fragility.to_check(detail, winner, attacks)
     grounds = {name: _grounds(detail, name, attacks) for name in brief.names}
+    premises = fragility.premises(grounds.get(winner or ""))
+    examined = [Point(label=b.judge, text=b.reason, checks=b.checks) for b in detail.examined]
     sections = [
         *(_why(detail, winner, audience, attacks) if winner else _undecided(brief, attacks)),
         *points("Dissent" if winner else "The judges", _dissent(detail, winner)),
@@ -46,9 +48,9 @@ def account(brief: Brief[PickTerms], verdict: Verdict[PickDetail], audience: Aud
             "New options", [Point(label=o.name, text=o.description) for o in detail.new_options]
         ),
         *points("Check this first", [s.point(named=True) for s in to_check[:2]]),
-        *points("How fragile", [*_fragility(verdict), *_premises(grounds.get(winner or ""))]),
+        *points("How fragile", [*fragility.reversals(verdict), *premises]),
         *points("Ballots", _ballots(detail), summary=False),
-        *points("The examiners, before it went on", _examined(detail), summary=False),
+        *points("The examiners, before it went on", examined, summary=False),
         *(s for name in brief.names for s in _file(detail, name, attacks)),
         *(merge_account.record(selection, winner) if selection else ()),
     ]
@@ -97,9 +99,8 @@ def _reached_by(verdict: Verdict[PickDetail], audience: Audience) -> str:
     cast = sorted((pair for pair in detail.votes.items() if pair[1]), key=lambda pair: -pair[1])
     votes = listing(f"{count} voted for {name}" for name, count in cast) or "none voted"
     if not detail.cases:
-        return (
-            f"Two {audience.blind('examiners')}, in opposite orders, both chose {verdict.winner}."
-        )
+        examiners = audience.blind("examiners")
+        return f"Two {examiners}, in opposite orders, both chose {verdict.winner}."
     reached = f"Of {plural(len(detail.ballots), audience.blind('judge'))}, {votes}."
     if detail.went_on:
         reached = f"{_WENT_ON[detail.went_on]}, so the full pick sat. {reached}"
@@ -216,59 +217,6 @@ def _marks(brief: Brief[PickTerms], detail: PickDetail) -> Iterator[Section]:
     }
     totals = {name: mean(c.totals[name] for c in detail.counts if c.totals) for name in marks}
     yield Section(title="Marks", block=Marks(criteria=brief.criteria, marks=marks, totals=totals))
-
-
-def _to_check(
-    detail: PickDetail, winner: str | None, attacks: Sequence[Standing]
-) -> list[Standing]:
-    """Unproven attacks that would hurt the winner if true, or that cost a rival marks."""
-    relied_on = {
-        (option, i) for b in detail.ballots for option, ids in b.rests_on.items() for i in ids
-    }
-    return [
-        s
-        for s in attacks
-        if s.status == "unproven"
-        and s.severity != "MINOR"
-        and (winner in (None, s.option) or (s.option, s.attack.id) in relied_on)
-    ]
-
-
-def _premises(grounds: Grounds | None) -> list[Point]:
-    checks = (check for point in (grounds.reasons if grounds else ()) for check in point.checks)
-    held = {
-        c.place: c for c in checks if c.status == "verified" and dict(c.evidence).get("premise")
-    }
-    text = "Reopen it if this changes." if len(held) == 1 else "Reopen it if one of these changes."
-    return [Point(label="premises", text=text, checks=tuple(held.values()))] if held else []
-
-
-def _examined(detail: PickDetail) -> list[Point]:
-    return [Point(label=b.judge, text=b.reason, checks=b.checks) for b in detail.examined]
-
-
-def _fragility(verdict: Verdict[PickDetail]) -> Iterator[Point]:
-    detail = verdict.detail
-    if verdict.verdict_basis.basis in ("unmeasured", "close") or not detail.cases:
-        # That no ruling would change it is no comfort where all rest on one guess.
-        yield from [Point(text=str(detail.weight_shift))] if detail.weight_shift else ()
-        return
-    if len(detail.failed_judges) > detail.seated - len(detail.ballots):
-        yield Point(text="The order check's judge failed, so no weight or ruling gives a winner.")
-        return
-    if not detail.weight_shift and not detail.reversals:
-        yield Point(text="No change of one weight, and no single ruling, would alter the result.")
-        return
-    said = [str(detail.weight_shift or "No change of one weight alters the result.")]
-    if detail.reversals:
-        first, more = detail.reversals[0], len(detail.reversals) - 1
-        ruled = "fatal" if first.fatal else "not fatal"
-        then = f"{first.winner} would win" if first.winner else "there would be no winner"
-        others = f", and {plural(more, 'other ruling')} could change it too" if more else ""
-        said.append(f"Had {first.judge} ruled {first.attack} {ruled}, {then}{others}.")
-    else:
-        said.append("No single ruling changes it.")
-    yield Point(text=" ".join(said))
 
 
 def _ballots(detail: PickDetail) -> list[Point]:

@@ -50,7 +50,7 @@ def _findings(name: str, review: Review) -> Iterator[Finding]:
 
 
 def _same(one: Finding, other: Finding) -> bool:
-    if set(one.found_by) & set(other.found_by) or one.kind != other.kind:
+    if set(one.found_by) & set(other.found_by) or (one.kind == "unmet") != (other.kind == "unmet"):
         return False
     shared = share_evidence(one.checks, other.checks)
     return restates(one.text, other.text, (), on_same_evidence=shared)
@@ -61,7 +61,7 @@ def _best_point(name: str, reviews: Sequence[Review]) -> str:
     said = (review.merits[name] for review in reviews if name in review.merits)
     met = [r for review in reviews for r in review.requirements if name in r.met_by]
     gains = sorted((r for r in met if BASE in r.unmet_by), key=lambda r: len(r.met_by))
-    return next(said, f"It meets this: {gains[0].text}" if gains else "")
+    return next(said, f"Meets the requirement “{gains[0].text}”" if gains else "")
 
 
 def probes_of(reviews: Sequence[Review], order: Sequence[str]) -> tuple[ProbeResult, ...]:

@@ -24,7 +24,7 @@ from moot.protocols.pick.types import (
     Settled,
     Tiebreak,
 )
-from moot.text import listing, plural, some
+from moot.text import listing, some
 
 _SETTLED: dict[Settled, str] = {
     "same-choice": "They put the same one first.",
@@ -58,9 +58,7 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
         lead += points(title, _faults(assessed[winner], selection), leads=True)
     elif outcome == "none-ready":
         headline, title = "None is ready to merge.", f"What to fix in {best.name}, the nearest"
-        lead = points(
-            "Why", [_reason(review) for review in reviews[::-1] if not review.ranking][:1]
-        )
+        lead = points("Why", [_reason(r) for r in reviews[::-1] if not r.ranking][:1])
         lead += points(title, [] if selection.patches else _faults(best, selection), leads=True)
     else:
         between = f" between {listing(selection.finalists)}" if selection.finalists[1:] else ""
@@ -93,12 +91,9 @@ def _reached_by(selection: Selection, audience: Audience) -> str:
     def counted(reviews: tuple[Review, ...], role: str) -> str:
         return f"{('One', 'Two', 'Three')[len(reviews) - 1]} {role}{'s' * bool(reviews[1:])}"
 
-    unseen = ", not told whose each was," * audience.is_blind
-    said = f"{counted(selection.examiners, 'model examiner')}{unseen} reviewed the candidates."
-    if selection.judges:
-        said += (
-            f" {counted(selection.judges, 'fresh judge')} weighed {listing(selection.finalists)}."
-        )
+    said = f"{counted(selection.examiners, audience.blind('examiner'))} reviewed the candidates."
+    if judges := selection.judges:
+        said += f" {counted(judges, 'fresh judge')} weighed {listing(selection.finalists)}."
     return f"{said} {_SETTLED[selection.settled]}"
 
 
@@ -141,11 +136,11 @@ def _faults(one: Assessment, selection: Selection) -> list[Point]:
 
 
 def _fault(finding: Finding) -> str:
-    return f"Does not meet this: {finding.text}" if finding.kind == "unmet" else finding.text
+    return f"Misses the requirement “{finding.text}”" if finding.kind == "unmet" else finding.text
 
 
 def lost(selection: Selection, winner: str | None) -> dict[str, str]:
-    """A line on each candidate but the winner, the best first."""
+    """The gravest fault of each candidate but the winner, the best first."""
 
     def line(one: Assessment) -> str:
         alike = f"Behaves like {winner}. " * (one.name in selection.alike)
@@ -153,10 +148,7 @@ def lost(selection: Selection, winner: str | None) -> dict[str, str]:
             if alike or not one.would_merge:
                 return alike.strip() or "No examiner would merge it, and none named a flaw."
             return "No flaw was found" + (", but it was ranked lower." if winner else ".")
-        first, *more = one.findings
-        doubt = "" if first.shown else " (unproven)"
-        others = f" And {plural(len(more), 'more flaw')}." if more else ""
-        return f"{alike}{_fault(first).rstrip('.')}{doubt}.{others}"
+        return alike + _fault(one.findings[0]) + " This is unproven." * (not one.findings[0].shown)
 
     return {one.name: line(one) for one in selection.assessments if one.name != winner}
 
@@ -168,15 +160,10 @@ def _proposed(patch: ProposedPatch, run: str) -> Iterator[Section]:
         (False, False): "Still fails",
         (True, True): "Still passes",
     }
-    notes = (
-        f"{said}: {'; '.join(questions)}"
-        for outcome, said in outcomes.items()
-        if (
-            questions := [
-                t.question for t in patch.trials if (t.passed, t.passed_before) == outcome
-            ]
-        )
-    )
+    asked: dict[str, list[str]] = {said: [] for said in outcomes.values()}
+    for trial in patch.trials:
+        asked[outcomes[trial.passed, trial.passed_before]].append(trial.question)
+    notes = (f"{said}: {'; '.join(questions)}" for said, questions in asked.items() if questions)
     take = f"Nobody has judged it. To take it: `moot apply {run} --choose {patch.name}`"
     is_sound = bool(patch.trials) and all(trial.passed for trial in patch.trials)
     said = Point(
@@ -203,7 +190,8 @@ def record(selection: Selection, winner: str | None) -> Iterator[Section]:
         required = (
             Point(label="requires", text=r.text, checks=r.checks) for r in review.requirements
         )
-        said = [Point(text=review.reason, notes=(ranked, seen)), *required]
+        flaws = (Point(label="flaw", text=f.text) for f in review.flaws if f.target == winner)
+        said = [Point(text=review.reason, notes=(ranked, seen)), *required, *flaws]
         yield from points(f"The review of {review.seat}", said, summary=False)
 
 

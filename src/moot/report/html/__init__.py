@@ -79,7 +79,6 @@ def _environment() -> Environment:
         place=place_of,
         prose=pass_context(lambda context, text: context["at"].prose(text)),
         charts=filters.charts,
-        beyond=facts.beyond,
         exact=filters.exact,
         indented=filters.indented,
         numbered=filters.numbered,
