@@ -1,6 +1,7 @@
-"""The README's example: on a real model, and as it was recorded."""
+"""The README's walks, and its example on a real model."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import moot as library
 from tests.support.command import MOOT, moot
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+README = (EXAMPLES.parent / "README.md").read_text()
+COMPARED, APPLIED, DECIDED = re.findall(r"(?s)```text\n(.*?)```", README)
 PATCHES = ("cache", "skip", "table")
 
 
@@ -42,8 +45,16 @@ def test_a_whole_pick_on_the_embedded_model(small_model):
 def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
     bundle = EXAMPLES / "recorded.moot.json"
     assert moot("verify", bundle).code == 0
-    shown = (EXAMPLES.parent / "README.md").read_text().split("```text\n")[1].split("```")[0]
-    assert moot("show", bundle).out.startswith(shown)
+    assert moot("show", bundle).out.startswith(DECIDED)
+
+
+@pytest.mark.sandbox
+def test_the_worktrees_walk_prints_what_the_readme_shows(tmp_path, monkeypatch):
+    demo = tmp_path / "demo"
+    subprocess.run(["sh", EXAMPLES / "worktrees.sh", demo], check=True)
+    monkeypatch.chdir(demo / "tillbox")
+    assert moot("compare", "--worktrees", "--check", "python3 -m unittest").out.startswith(COMPARED)
+    assert moot("apply", "last").out == APPLIED.replace("/tmp/demo", str(demo))
 
 
 def test_the_tests_name_the_table_and_catch_the_skip(monkeypatch):

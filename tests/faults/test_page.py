@@ -1,4 +1,4 @@
-"""docs/faults.md says only what a test or the code backs."""
+"""The pages on faults and limits say only what a test or the code backs."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ from moot.panel import conversation, model_client, parsing, seat_tools
 from moot.panel.model_client import BACKOFF
 
 TESTS = Path(__file__).parents[1]
-FAULTS, LIMITS = (TESTS.parent / "docs/faults.md").read_text().split("## Limits")
+FAULTS, LIMITS = ((TESTS.parent / f"docs/{page}.md").read_text() for page in ("faults", "limits"))
 
 
 def test_each_row_names_tests_that_exist():

@@ -30,7 +30,7 @@ class Total(unittest.TestCase):
 FIXES = {"a": RIGHT, "b": RIGHT.replace("(prices)\n", "(prices[:])\n"), "c": "total = len\n"}
 # Long enough that a seat's task comes in two parts, the first as long as a part can be.
 NEEDS = [f"Account {n} stays signed in for {n} hours after its last visit." for n in range(480)]
-# The permission prompts in a comparison and in a quick pick, as docs/agents.md gives them.
+# The permission prompts in a comparison and in a quick pick, as docs/benchmarks.md gives them.
 PROMPTS = {
     ("claude", "default"): (9, 14),
     ("claude", "allow"): (4, 4),
@@ -61,7 +61,7 @@ def project(folder, make_repo, git):
 def carried(host, way, words, project):
     programs = Path(PREFIX or "", "node_modules/.bin").absolute()
     if not PREFIX or not (programs / host).exists():
-        pytest.skip(f"{host} is not installed in MOOT_TEST_HOSTS: see docs/agents.md")
+        pytest.skip(f"{host} is not installed in MOOT_TEST_HOSTS: see docs/architecture.md")
     if way == "sandbox" and not shutil.which("socat"):
         pytest.skip("Claude Code's sandbox needs socat")
     if host == "gemini" and not shutil.which("tmux"):
