@@ -65,7 +65,7 @@ def test_seats_choose_among_those_that_pass(root, git):
     model = examiners(min, {"command": CHECK, "shows": "exit 0"})
     result = choose(model, ["bo/indexed", "copied", "ana/plain"], checks=[CHECK], quick=True)
     assert result.winner in ("copied", "ana/plain")
-    assert "The tests ruled out bo/indexed" in command("show", result.run).out
+    assert "The tests ruled out 1 candidate." in command("show", result.run).out
 
 
 @pytest.mark.sandbox

@@ -95,8 +95,8 @@ def _is_secret(text: str, span: Span, path: str, is_code: bool) -> bool:
     is_whole = before[-1:] in "\"'`" and after[:1] == before[-1:]
     is_value = is_whole or not (is_code or before.endswith("/") or re.match(r" ?[:=]", after))
     if strength is Looks.RANDOM and len(value) >= 20:
-        is_key = is_told or _UNLOCKS.search(line + after) or is_secret_file(path)
-        is_key = is_key or (is_value and _KEY.fullmatch(value) and weight(path) > 0.35)
+        is_told = is_told or bool(_UNLOCKS.search(line + after)) or is_secret_file(path)
+        is_key = is_told or (is_value and _KEY.fullmatch(value) and weight(path) > 0.35)
         return bool(is_key) and not _NO_SECRET.match(value[:7])
     if not is_value or "_" in value:
         return False

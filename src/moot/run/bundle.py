@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from moot.panel.experiments import CODE_OPTIONS
 from moot.panel.journal import FORMAT, entry
 from moot.panel.journalled_source import FILE
 from moot.panel.seat_log import SeatLog
@@ -34,6 +35,12 @@ def bundle(run: Run, result: AnyResult) -> str:
     def public_json(text: str) -> str:
         return _within_json(text, public)
 
+    def line(key: str, value: Any) -> dict[str, Any]:
+        masked = _masked(value, public_json if key.endswith("/turn") else public)
+        if key == CODE_OPTIONS:  # Their files are masked already, and base64 looks like a key.
+            masked = [new | {"files": old["files"]} for new, old in zip(masked, value, strict=True)]
+        return entry(public_json(key) if '"' in key else key, masked)
+
     needed = _needed(run, result)
     header = run.header.model_copy(update={"root": None})
     whole = {
@@ -41,14 +48,7 @@ def bundle(run: Run, result: AnyResult) -> str:
         "run": _masked(header.model_dump(mode="json"), public),
         "sealed": _masked(run.sealed.model_dump(mode="json"), public),
         "result": _masked(run.stored, public),
-        "journal": [
-            entry(
-                public_json(key) if '"' in key else key,
-                _masked(value, public_json if key.endswith("/turn") else public),
-            )
-            for key, value in run.journal.items()
-            if needed(key, value)
-        ],
+        "journal": [line(key, value) for key, value in run.journal.items() if needed(key, value)],
     }
     return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
 
