@@ -190,3 +190,9 @@ def test_a_logins_last_argument_is_masked_and_a_resource_name_is_not():
         assert mask(form.replace("§", "bluewalrus")) == form.replace("§", MASK)
     name = '"arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-Ab12Cd"'
     assert mask(name, "iam.json") == name
+
+
+def test_a_tests_verdict_is_no_password():
+    printed = "PASS: test_rotation_after_90_days\n--- PASS: TestV2Parser (0.00s)\n"
+    assert mask(printed) == printed
+    assert "Summer2024!" not in mask("PASS: Summer2024!\n", "env.yml")

@@ -151,7 +151,8 @@ class _Mention:
         self.is_incidental |= self.name == "pass" and bool(re.search(r"\w $", self.before))
 
     def values(self, least: Looks, is_settings: bool) -> Iterator[Span]:
-        if _IN_AN_ADDRESS.search(self.before):
+        is_verdict = self.name == "PASS" and self.text.startswith(": ", self.at) and not is_settings
+        if is_verdict or _IN_AN_ADDRESS.search(self.before):
             return
         least = max(least, Looks.MIXED) if self.is_incidental else least
         opens_block = self.text[self.at : self.line_end].rstrip() == ":"
