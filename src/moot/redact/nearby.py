@@ -16,9 +16,9 @@ _PART = lazy(r"[\w!@#$%^&*+-]{0,300}+", re.A)
 _PASSWORD = lazy(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*[!#$%^&@])[^\W_][^_+]{7,39}")
 _MADE_UP = lazy(r"(?=.*[a-z]\d+[a-zA-Z]|.*[A-Z]).{8,40}")
 _KEY = lazy(r"(?=.*[a-z])(?=.*[A-Z])(?!.*[A-Z][a-z]{5})[^\W_][\w-]{23,79}")
-# A flag, a public key, a variable, or the name of a class or an algorithm.
+# A flag, a public key, a variable, or the name of a test, a class or an algorithm.
 _A_NAME = lazy(
-    r"^(?:-|AAAA|[a-z]+\d*(?:_[a-z]+\d*)+$)|(?i:^password\d$|sha\d|md5|kdf|sql|(?:en|de)crypt)"
+    r"^(?:-|AAAA|Test[A-Z_]|[a-z]+\d*(?:_[a-z]+\d*)+$)|(?i:^password\d$|sha\d|md5|kdf|sql|(?:en|de)crypt)"
     r"|(?:Key|Error|Hasher|Type)$"
 )
 _NO_PASSWORD = lazy(r"%[\dA-F]{2}|&&|\d#[A-Za-z-]{4,}$|\w@[a-z]+$")
