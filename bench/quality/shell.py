@@ -34,7 +34,8 @@ printf '%s\\n%s\\n' "$1" "$2" > {file} && echo Accepted.
 def _copy(repo: Path, copy: Path) -> None:
     shutil.copytree(repo, copy, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
     # An editable install and its scripts name the original, whose code would run instead.
-    for path in [*copy.glob(".venv/lib/*/site-packages/*.pth"), *copy.glob(".venv/bin/*")]:
+    places = ("lib/*/site-packages/*.pth", "lib/*/site-packages/__editable__*.py", "bin/*")
+    for path in (path for place in places for path in copy.glob(f".venv/{place}")):
         if path.is_file() and not path.is_symlink():
             path.write_bytes(path.read_bytes().replace(bytes(repo), bytes(copy)))
 
