@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 HUB_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 PROVIDERS = re.compile(
     r"(MOOT|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OPENROUTER|OLLAMA|CODEX|CLAUDE|XDG|GIT)_.*|HF_TOKEN"
-    r"|NO_COLOR|FORCE_COLOR"
+    r"|NO_COLOR|FORCE_COLOR|PYTEST_ADDOPTS"
 )
 
 

@@ -11,7 +11,7 @@ import pytest
 from moot.testing import filled
 from tests.support.command import reply_to
 from tests.support.servers import ModelServer, Says
-from tests.support.shop import FILES, QUOTE, RIGHT, WRONG, branch
+from tests.support.shop import FILES, OPTIONS, QUESTION, QUOTE, RIGHT, WRONG
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parents[1]
@@ -35,7 +35,7 @@ def wheel(tmp_path):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.parametrize("installer", ["uv", "pip"])
-def test_it_takes_two_branches_to_a_checked_record(
+def test_it_applies_the_best_worktree_and_records_a_decision(
     installer, source, request, tmp_path, make_repo, git
 ):
     package = f"git+{ROOT.as_uri()}" if source == "git" else request.getfixturevalue("wheel")
@@ -47,14 +47,19 @@ def test_it_takes_two_branches_to_a_checked_record(
         run(sys.executable, "-m", "venv", venv, cwd=repo)
         run(venv / "bin/pip", "install", "--quiet", package, cwd=repo)
     moot = venv / "bin/moot"
-    branch(git, repo, "plain", {"price.py": RIGHT})
-    branch(git, repo, "indexed", {"price.py": WRONG})
+    for name, text in {"plain": RIGHT, "indexed": WRONG}.items():
+        git(repo, "worktree", "add", "-qb", name, tmp_path / name)
+        (tmp_path / name / "price.py").write_text(text)
+    check = ("--check", f"{sys.executable} check.py", "--sandbox", "none")
+    assert run(moot, "compare", "--worktrees", *check, cwd=repo).startswith("Merge plain")
+    run(moot, "apply", "last", "--yes", cwd=repo)
+    assert (repo / "price.py").read_text() == RIGHT
+    git(repo, "commit", "-qam", "Fix the total")
     with ModelServer(examiner) as server:
-        model = ("--model", server.spec, "--base-url", server.url)
-        report = run(
-            moot, "pick", "--quick", "--branch=plain", "--branch=indexed", *model, cwd=repo
-        )
-    headline = re.match(r"(plain|indexed) wins", report)
+        model = ("--model", server.spec, "--base-url", server.url, "--no-clerk")
+        options = (f"--option={option}" for option in OPTIONS)
+        report = run(moot, "pick", QUESTION, *options, "--quick", *model, cwd=repo)
+    headline = re.match(r"Table wins", report)
     run(moot, "show", "last", "--html", "page.html", cwd=repo)
     assert headline[0] in (repo / "page.html").read_text()
     run(moot, "accept", "last", cwd=repo)

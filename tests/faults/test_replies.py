@@ -175,7 +175,7 @@ def test_a_long_file_that_is_cut_is_listed(staged, repo):
     (repo / "notes.md").write_text("".join(f"Note {n} on keys.\n" for n in range(2000)))
     done = staged("consult").run("--file", "notes.md", "--tier", "medium")
     assert [cut["path"] for cut in done.json["cuts"]] == ["notes.md"]
-    assert "notes.md" in moot("show").out
+    assert "notes.md" in moot("show", "--full").out
 
 
 def test_a_long_reply_is_handed_in_by_file_or_standard_input(repo):

@@ -21,6 +21,7 @@ from moot.run import relay
 from moot.settings import user_file
 from moot.testing import Scripted, filled, prefers
 from moot.text import count_tokens
+from tests.support import shop
 from tests.support.servers import ModelServer, Says, Status
 
 
@@ -245,7 +246,7 @@ async def test_definitions_take_under_two_thousand_tokens(connect):
     async with connect() as host:
         listed = (await host.client.list_tools()).tools
     sent = [tool.model_dump_json(by_alias=True, exclude_none=True) for tool in listed]
-    assert len(sent) == 9
+    assert len(sent) == 10
     assert count_tokens("".join(sent) + INSTRUCTIONS) < 2000
 
 
@@ -337,3 +338,21 @@ async def test_a_finished_run_is_followed_up_with_a_new_fact(connect, asked):
         second = re.search(r"Run (\w{10}) ", text)[1]
         await host.until(second, "waits for")
     assert "Eight writers run at once." in moot.show(second).brief.feature
+
+
+@run_async
+async def test_worktrees_are_compared_only_once_the_user_lets_code_run(
+    connect, make_repo, git, tmp_path
+):
+    repo = make_repo(shop.FILES)
+    for name, text in {"plain": shop.RIGHT, "indexed": shop.WRONG}.items():
+        git(repo, "worktree", "add", "-qb", name, tmp_path / name)
+        (tmp_path / name / "price.py").write_text(text)
+    given = {"repo": str(repo), "worktrees": True, "checks": [f"{sys.executable} check.py"]}
+    async with connect() as host:
+        assert "experiments = true" in await host.call("compare", **given, fails=True)
+        write_text(user_file(), 'experiments = true\nsandbox = "none"\n')
+        run = re.search(r"Run (\w{10}) ", await host.call("compare", **given))[1]
+        await host.until(run, "has finished")
+        result = json.loads(await host.call("show", run=run, form="json"))
+    assert (result["winner"], result["matrix"]["out"]) == ("plain", ["indexed"])

@@ -1,7 +1,5 @@
 """What a seat's command finds in its copy, through the workbench."""
 
-import base64
-
 from moot.compare.types import BASE
 from moot.evidence.measurement import Script
 from moot.redact.code_options import CodeOption
@@ -28,8 +26,8 @@ def test_no_secret_can_be_got_even_encoded(project):
     project.by_hand("git rm -q gone.py && git commit -qm gone && python3 -m compileall -q .")
     project.write({"_version.py": f"V = 7\n{line}", "_local.py": line, "dist/generated.js": line})
     bench = project.bench()
-    every = "(git log -p; find -L . -type f | xargs cat) 2>&1 | base64"
-    found = base64.b64decode(said(bench, every)[BASE])
+    every = "(git log -p; find -L . -type f | xargs cat) 2>&1 | od -An -v -tx1"
+    found = bytes.fromhex(said(bench, every)[BASE])
     assert b"V = 7" in found and found.count(b"TOKEN") == 2 and TOKEN.encode() not in found
     assert bench.masked == ("config.py",)
 

@@ -128,19 +128,19 @@ def test_a_host_is_handed_one_wave_at_a_time(arbitrate):
 
 def test_what_an_expert_says_it_checked_is_compared_with_the_journal(make_repo, arbitrate):
     repo = make_repo(
-        {"a.py": "FIRST = 1\n", "b.py": "SECOND = 2\n", "c.py": "THIRD = 3\n"}, "other"
+        {"a.txt": "FIRST = 1\n", "b.py": "SECOND = 2\n", "c.txt": "THIRD = 3\n"}, "other"
     )
-    said = proposes("SQLite", files_checked=["./a.py:1-2", "b.py", "c.py", "nowhere.py"])
+    said = proposes("SQLite", files_checked=["./a.txt:1-2", "b.py", "c.txt", "nowhere.py"])
     model = arbitration(
-        [call("read", path="a.py"), said], proposes("Redis"), ruling=rules("SQLite"), tools=True
+        [call("read", path="a.txt"), said], proposes("Redis"), ruling=rules("SQLite"), tools=True
     )
     result = arbitrate(model, repo=repo, files=["b.py"])
     assert [span.path for span in result.dossier] == ["b.py"]
-    assert result.detail.submissions[0].unconfirmed == ("c.py", "nowhere.py")
+    assert result.detail.submissions[0].unconfirmed == ("c.txt", "nowhere.py")
     searches = [call("grep", pattern="THIRD"), said]
     model = arbitration(searches, proposes("Redis"), ruling=rules("SQLite"), tools=True)
     result = arbitrate(model, repo=repo, files=["b.py"])
-    assert result.detail.submissions[0].unconfirmed == ("a.py", "nowhere.py")
+    assert result.detail.submissions[0].unconfirmed == ("a.txt", "nowhere.py")
 
 
 def test_withheld_files_are_recorded_and_a_glob_that_matches_none_is_flagged(arbitrate):
