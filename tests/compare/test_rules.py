@@ -47,6 +47,10 @@ def judged(*rows):
         ([row("t", "FPF"), row("u", "P~P")], "b", None, "Fails `t`"),
         ([row("t", "FPF"), row("u", "PDP")], "b", None, "Fails `t`"),
         ([row("t", "PPF"), row("new", "FPF", "a")], "b", None, "Breaks `t`."),
+        ([row("t", "FPFF"), row("new", "IIPP", "c")], "", None, "do other work"),
+        ([row("t", "FPFF"), row("new", "IIPI", "b")], "bc", "a", "which a rival passes"),
+        ([row("t", "FPFP"), row("new", "IIPP", "c")], "b", None, "which a rival passes"),
+        ([row("t", "PPFF"), row("new", "IIPP", "c")], "bc", None, "Breaks `t`."),
         ([row("t", "FPP")], "", None, "Passes `t`, which the base fails."),
     ],
 )

@@ -35,6 +35,8 @@ def _said(name: str, standing: Standing) -> Iterator[str]:
         is_dropped = rows[0].results[name] == "dropped"
         verb = "Drops" if is_dropped else "Does not pass the base's version of"
         yield f"{verb} {named(rows)}, which may be the task."
+    if rows := standing.leaves:
+        yield f"Fails {named(rows)}, as the base does. The rivals that pass it do other work."
     if rows := standing.fixes:
         yield f"Passes {named(rows)}, which the base fails."
     if rows := standing.hides:

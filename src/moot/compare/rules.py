@@ -15,7 +15,7 @@ class Standing:
     pass their old version, which may be the task. `fixes` are those that it passes and the base
     fails. Rivals' tests that it fails have `exposed` it, and it `survives` those that it passes and
     some tree does not. No tree passes the `red` ones, and it `hides` those of them that it dropped
-    or loosened.
+    or loosened. It `leaves` failing those that only rivals with other work pass.
     """
 
     fails: list[Row] = field(default_factory=list)
@@ -27,6 +27,7 @@ class Standing:
     survives: list[Row] = field(default_factory=list)
     red: list[Row] = field(default_factory=list)
     hides: list[Row] = field(default_factory=list)
+    leaves: list[Row] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ Versions = Mapping[tuple[int, str, str], Row]
 
 
 def _standing(name: str, rows: Sequence[Row], versions: Versions) -> Standing:
-    standing = Standing()
+    standing, elsewhere = Standing(), _with_other_work(name, rows)
     for row in rows:
         got, on_base = row.results[name], row.results[BASE]
         passed_by = _passing(row)
@@ -94,12 +95,28 @@ def _standing(name: str, rows: Sequence[Row], versions: Versions) -> Standing:
             standing.red.append(row)
             standing.hides += [row] if is_dodged else []
         elif got == "failed" and (own is None or own.results[name] == "failed"):
-            (standing.fails if passed_by else standing.changed).append(row)
+            is_aside = row.by == BASE and on_base == "failed" and elsewhere.issuperset(passed_by)
+            against = standing.fails if passed_by else standing.changed
+            (standing.leaves if is_aside else against).append(row)
         elif on_base == "failed" and is_dodged:
             standing.evades.append(row)
         else:
             standing.changed.append(row)
     return standing
+
+
+def _with_other_work(name: str, rows: Sequence[Row]) -> set[str]:
+    """The rivals that lack something new which this candidate and another both have.
+
+    Two seldom choose one name unless the task gave it. What those rivals mend may be no part of it.
+    """
+    shared = (
+        row
+        for row in rows
+        if row.by != BASE and row.results[name] == "passed" and _passing(row)[1:]
+        if row.results[BASE] == "inapplicable"
+    )
+    return {tree for row in shared for tree, got in row.results.items() if got == "inapplicable"}
 
 
 def _passing(row: Row) -> list[str]:
