@@ -1,10 +1,10 @@
 """The panel: all that a protocol can do."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from moot.backends.relay import Waiting
 from moot.backends.types import Traits, Usage
@@ -17,13 +17,14 @@ from moot.panel.experiments import Experiments, Probe
 from moot.panel.journal import Journal
 from moot.panel.model_client import ModelClient
 from moot.panel.reply import Form
-from moot.panel.seat import Answer, Failure, InformedSeat, R, Seat, SharedContext
+from moot.panel.seat import Answer, InformedSeat, R, Seat, SharedContext
 from moot.panel.seat_log import SeatLog, SeatReport
 from moot.panel.seat_tools import SeatTools
 from moot.panel.verification import verify_answer
 from moot.redact.secrets import MASK
 from moot.redact.types import Exhibit, Source
 
+K = TypeVar("K")
 CLERK = "clerk"
 
 Watch = Callable[[str, str, Usage], None]
@@ -77,12 +78,22 @@ class Panel:
             matrix=self.experiments.matrix,
         )
 
-    async def ask(self, seat: Seat[R]) -> Answer[R] | Failure:
-        (result,) = await self.blind([seat])
-        return result
+    async def ask(self, seat: Seat[R]) -> Answer[R] | None:
+        return (await self.blind({seat.name: seat})).get(seat.name)
 
-    async def blind(self, seats: Sequence[Seat[R]]) -> list[Answer[R] | Failure]:
-        """Fill the seats at once. No reply is returned until all have finished."""
+    async def blind(self, seats: Mapping[K, Seat[R]], *, needs: int = 0) -> dict[K, Answer[R]]:
+        """Fill the seats at once. No reply is returned until all have finished.
+
+        A seat that failed twice has no entry. With fewer answers than it `needs`, the run gives up.
+        """
+        await self._fill(seats.values())
+        answers = {key: answer for key, seat in seats.items() if (answer := self._answer(seat))}
+        self._note_commands(seats.values())
+        if len(answers) < needs:
+            raise self.give_up(seats.values())
+        return answers
+
+    async def _fill(self, seats: Collection[Seat[Any]]) -> None:
         for seat in seats:
             if seat.name in self._seated:
                 raise ValueError(f"{seat.name} was seated twice")
@@ -103,11 +114,8 @@ class Panel:
                 raise stop
         if stops:
             raise Waiting([request for stop in stops for request in cast(Waiting, stop).requests])
-        results = [self._result(seat) for seat in seats]
-        self._note_commands(seats)
-        return results
 
-    def _renew(self, seats: Sequence[Seat[Any]]) -> None:
+    def _renew(self, seats: Iterable[Seat[Any]]) -> None:
         """A reply to a request that today's flow would not make could give a false winner."""
         repeated = set(self._asked_again)
         for seat in seats:
@@ -126,7 +134,7 @@ class Panel:
                 why = "moot's procedure has changed since this run began"
                 self.warn("asked-again", f"{seat.name} was asked again: {why}.")
 
-    def _note_commands(self, seats: Sequence[Seat[Any]]) -> None:
+    def _note_commands(self, seats: Iterable[Seat[Any]]) -> None:
         """What a seat ran and did not offer goes to later judges, with no word of whose it is."""
         for seat in seats:
             accepted = SeatLog(self.journal, seat.name).accepted
@@ -149,18 +157,21 @@ class Panel:
                 message = f"{name}: its evidence does not check as the journal says it did."
                 raise MootError(message, code="mismatch")
 
-    def give_up(self, results: Sequence[Answer[Any] | Failure]) -> MootError:
+    def failure(self, seat: Seat[Any]) -> str | None:
+        return SeatLog(self.journal, seat.name).failure
+
+    def give_up(self, seats: Iterable[Seat[Any]]) -> MootError:
         """The error to raise when a round's failures leave nothing to go on with.
 
         Those seats are tried afresh on resume.
         """
-        failures = [result for result in results if isinstance(result, Failure)]
-        for failure in failures if self.advances else ():
-            SeatLog(self.journal, failure.seat).allow_retry()
         by_cause: dict[str, list[str]] = {}
-        for failure in failures:
-            by_cause.setdefault(failure.cause, []).append(failure.seat)
-        causes = (f"{', '.join(seats)}: {cause}." for cause, seats in by_cause.items())
+        for seat in seats:
+            if cause := self.failure(seat):
+                by_cause.setdefault(cause, []).append(seat.name)
+                if self.advances:
+                    SeatLog(self.journal, seat.name).allow_retry()
+        causes = (f"{', '.join(names)}: {cause}." for cause, names in by_cause.items())
         return MootError(" ".join(causes), code="seats-failed")
 
     def warn(self, code: str, message: str) -> None:
@@ -213,12 +224,12 @@ class Panel:
         conversation.tell("failed" if conversation.log.failure else "done")
         return None
 
-    def _result(self, seat: Seat[R]) -> Answer[R] | Failure:
+    def _answer(self, seat: Seat[R]) -> Answer[R] | None:
         log, model = SeatLog(self.journal, seat.name), self._seated[seat.name].name
         accepted = log.accepted
         if accepted is None:
             self.warn("seat-failed", f"{seat.name} failed twice: {log.failure}.")
-            return Failure(seat=seat.name, model=model, cause=str(log.failure))
+            return None
         reply = cast(R, seat.reply_type.model_validate(accepted.reply))
         if self.recheck:
             verify_answer(seat, log, self._tools(seat), self._seated[seat.name])

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from moot.backends.types import Response
 from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, Reference, offered
 from moot.evidence.checks.experiment import MOST_EXPERIMENTS
-from moot.panel.reply import Form, asked_fields
+from moot.panel.reply import Form, asked_fields, unanswered
 from moot.panel.seat import R, Seat
 from moot.patterns import lazy
 
@@ -42,7 +42,10 @@ def parse(seat: Seat[R], response: Response, form: Form) -> R:
         reply = cast(R, seat.reply_type.model_validate(data, context=form))
     except ValidationError as error:
         raise Invalid(*dict.fromkeys(_fault(fault, form) for fault in error.errors())) from None
-    faults, pieces = list(seat.faults(reply)), set(evidence_in(reply))
+    faults, pieces = (
+        [*unanswered(reply, seat.names()), *seat.faults(reply)],
+        set(evidence_in(reply)),
+    )
     if not form.small and any(type(piece) not in offered(form.offer) for piece in pieces):
         faults.append(_evidence_shape(form))
     scripts = {piece.script for piece in pieces if isinstance(piece, Experiment)}

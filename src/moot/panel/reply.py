@@ -12,7 +12,7 @@ still opens after a limit has changed.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -174,6 +174,15 @@ class Each(Limit):
         if missing := [name for name in names if name not in given]:
             raise ValueError(f"lacks an entry for {missing}")
         return {name: given[name] for name in names}
+
+
+def unanswered(reply: Reply, sets: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """A `OneOf` or `Each` field may be left to its default only where the seat has no names for it."""
+    for (name, asked), (_, value) in zip(asked_fields(type(reply)).items(), reply, strict=True):
+        for limit in asked.metadata:
+            if isinstance(limit, OneOf | Each) and not value and (names := sets.get(limit.key)):
+                fault = "must be one of" if isinstance(limit, OneOf) else "lacks an entry for"
+                yield f"{name}: {fault} {list(names)}"
 
 
 @dataclass(frozen=True)

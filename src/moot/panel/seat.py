@@ -119,16 +119,8 @@ class Answer(Generic[R]):
         """Evidence for a statement `about` a candidate must hold in that candidate."""
         return tuple(self.checks[evidence].about(about) for evidence in dict.fromkeys(proof))
 
-    def filed(self, kind: type[F], part: Reply, **by_code: object) -> F:
+    def filed(self, kind: type[F], part: Reply, about: str = "", **by_code: object) -> F:
         """A part of the reply as a result keeps it: with checks in place of its evidence."""
         said = dict(part)
-        said["checks"] = self.checked(said.get("evidence", ()))
+        said["checks"] = self.checked(said.get("evidence", ()), about)
         return kind(**{name: said[name] for name in said.keys() & kind.model_fields} | by_code)
-
-
-class Failure(Frozen):
-    """A seat that failed twice."""
-
-    seat: str
-    model: str
-    cause: str

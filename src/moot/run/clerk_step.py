@@ -9,7 +9,6 @@ from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, Clerk, FullClerk, applied
 from moot.intake.clerk_task import ClerkTask
 from moot.panel.panel import CLERK, Panel
-from moot.panel.seat import Answer
 from moot.protocols.registry import procedure
 from moot.redact.views import Span
 from moot.run.dossier_step import draft_of
@@ -59,9 +58,9 @@ async def ask_clerk(run: Run, panel: Panel) -> tuple[Brief[Any], Changes, str | 
     known, draft = procedure(run.header.protocol), draft_of(run)
     clerk = clerk_for(run, panel.dossier)
     answer = await panel.ask(clerk)
-    if not isinstance(answer, Answer):
+    if not answer:
         if clerk.work.finds:
-            raise panel.give_up([answer])
+            raise panel.give_up([clerk])
         return None
     brief, changes = applied(draft, clerk, answer.reply)
     if known.seal and changes.left:

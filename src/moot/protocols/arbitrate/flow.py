@@ -3,7 +3,7 @@
 from moot.brief import Brief, handles
 from moot.errors import MootError
 from moot.panel.panel import Panel
-from moot.panel.seat import Answer, Failure
+from moot.panel.seat import Answer
 from moot.protocols.arbitrate import tally, views
 from moot.protocols.arbitrate.ledger import discounted, extended, opened
 from moot.protocols.arbitrate.proposals import consolidated, tabled
@@ -15,9 +15,9 @@ from moot.protocols.arbitrate.replies import (
     file_submission,
 )
 from moot.protocols.arbitrate.seats import Lead, Sorter, SubmissionReply, Submitter, Tester, Witness
-from moot.protocols.arbitrate.terms import contract_of
+from moot.protocols.arbitrate.terms import Expert, contract_of
 from moot.protocols.arbitrate.types import ArbitrateDetail, ArbitrateTerms, Ruling
-from moot.protocols.arbitrate.withholding import answers, withheld_files
+from moot.protocols.arbitrate.withholding import rechecked, withheld_files
 from moot.protocols.procedure import Verdict
 from moot.protocols.weighing import smallest_shift, weights_of
 
@@ -52,29 +52,27 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     }
     size = min(panel.slots, panel.traits[0].slots or panel.slots)
     waves = [experts[at : at + size] for at in range(0, len(experts), size)]
-    replies: list[Answer[SubmissionReply] | Failure] = []
+    submitted: dict[Expert, Answer[SubmissionReply]] = {}
     for wave in waves:
-        replies += await panel.blind([submitters[expert] for expert in wave])
-    heard = answers(experts, replies, panel)
+        submitted |= await panel.blind({expert: submitters[expert] for expert in wave})
+    heard = rechecked(submitted, panel)
     if len(heard) < 2:
-        raise panel.give_up(replies)
+        raise panel.give_up(submitters.values())
     filed = [file_submission(e.name, a, submitters[e].context.dossier) for e, a in heard.items()]
     proposals, submissions = tabled(contract, filed)
 
     # Code opens the ledger. The lead finds duplicates, and sorts conflicts into fact and value.
     ledger = opened(claim for e, a in heard.items() for claim in file_claims(e.name, a))
-    sorting = await panel.ask(
-        Sorter(
-            name="lead-ledger",
-            bench=0,
-            context=context,
-            contract=contract,
-            proposals=tuple(views.proposal_view(p, submissions) for p in proposals),
-            claims=tuple(map(views.claim_view, ledger)),
-        )
+    sorter = Sorter(
+        name="lead-ledger",
+        bench=0,
+        context=context,
+        contract=contract,
+        proposals=tuple(views.proposal_view(p, submissions) for p in proposals),
+        claims=tuple(map(views.claim_view, ledger)),
     )
-    if isinstance(sorting, Failure):
-        raise panel.give_up([sorting])
+    if not (sorting := await panel.ask(sorter)):
+        raise panel.give_up([sorter])
     ledger, conflicts = file_sorting(ledger, sorting.reply)
     proposals, submissions = consolidated(contract, (proposals, submissions), sorting.reply)
 
@@ -90,15 +88,15 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
         for expert in heard
         if (challenges := views.challenges(expert, ledger, conflicts))
     }
-    defences = answers(witnesses, await panel.blind(list(witnesses.values())), panel)
+    defences = rechecked(await panel.blind(witnesses), panel)
     ledger = file_defences(ledger, conflicts, defences)
 
     # One model rules twice, blind to itself and to the authors, in opposite orders.
     shown = tuple(views.proposal_view(p, submissions) for p in proposals)
 
     async def rule(first: str, second: str) -> tuple[Ruling, ...]:
-        leads = [
-            Lead(
+        leads = {
+            name: Lead(
                 name=name,
                 bench=0,
                 context=context,
@@ -108,12 +106,9 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
                 conflicts=tuple(views.conflict_view(c, ledger, step) for c in conflicts[::step]),
             )
             for name, step in ((first, 1), (second, -1))
-        ]
-        said = await panel.blind(leads)
-        made = [file_ruling(a, ledger, conflicts) for a in said if isinstance(a, Answer)]
-        if not made:
-            raise panel.give_up(said)
-        return tuple(made)
+        }
+        said = await panel.blind(leads, needs=1)
+        return tuple(file_ruling(answer, ledger, conflicts) for answer in said.values())
 
     rulings, tested = await rule("lead-1", "lead-2"), ""
 
@@ -123,7 +118,7 @@ async def run(brief: Brief[ArbitrateTerms], panel: Panel) -> Verdict[ArbitrateDe
     if is_open and panel.experiments.execution.experiments and panel.traits[0].tools:
         test = rulings[0].next_proof
         found = await panel.ask(Tester(name="tester", context=context, proposals=shown, test=test))
-        claims = file_claims("tester", found) if isinstance(found, Answer) else []
+        claims = file_claims("tester", found) if found else []
         if any(claim.proved and any(c.measured for c in claim.checks) for claim in claims):
             ledger, tested = extended(ledger, claims), test
             rulings = await rule("lead-3", "lead-4")

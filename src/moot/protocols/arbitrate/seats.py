@@ -64,10 +64,6 @@ class Submitter(InformedSeat[SubmissionReply]):
             "criteria": [criterion.name for criterion in self.contract.criteria],
         }
 
-    def faults(self, reply: SubmissionReply) -> Iterable[str]:
-        if not reply.option and (choices := self.names()["choices"]):
-            yield f"option: must be one of {choices}"
-
 
 class ConflictReply(Reply):
     claim: ClaimId
@@ -224,12 +220,7 @@ class Lead(InformedSeat[RulingReply]):
         }
 
     def faults(self, reply: RulingReply) -> Iterable[str]:
-        if self._disputes and not reply.findings:
-            yield f"findings: lacks an entry for {list(self._disputes)}"
-        if self.contract.constraints and not reply.breaches:
-            yield f"breaches: lacks an entry for {list(self.contract.constraints)}"
         for conflict, finding in reply.findings.items():
-            if finding.evidence_upholds not in (
-                sides := [*self._disputes[conflict], NEITHER, BOTH]
-            ):
+            sides = [*self._disputes[conflict], NEITHER, BOTH]
+            if finding.evidence_upholds not in sides:
                 yield f"findings.{conflict}.evidence_upholds: must be one of {sides}"

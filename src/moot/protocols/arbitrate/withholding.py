@@ -1,11 +1,11 @@
 """Files kept from an expert: which they were, and what that does to its evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from moot.evidence.checks import Absence, Against, CheckedEvidence, check
 from moot.panel.panel import Panel
-from moot.panel.seat import Answer, Failure, R
+from moot.panel.seat import Answer, R
 from moot.protocols.arbitrate.terms import Expert
 from moot.redact.exhibits import SeatSource, withholds
 
@@ -30,13 +30,8 @@ def withheld_files(experts: Sequence[Expert], panel: Panel) -> dict[str, tuple[s
     }
 
 
-def answers(
-    experts: Iterable[Expert], replies: Sequence[Answer[R] | Failure], panel: Panel
-) -> dict[Expert, Answer[R]]:
-    """The replies of those that answered.
-
-    A search can come up empty only because its match was withheld, so it is redone on everything.
-    """
+def rechecked(answers: Mapping[Expert, Answer[R]], panel: Panel) -> dict[Expert, Answer[R]]:
+    """A search may come up empty only because its match was withheld, so it is redone on all."""
     whole = SeatSource(panel.source, panel.exhibits)
 
     def again(made: CheckedEvidence) -> CheckedEvidence:
@@ -50,6 +45,5 @@ def answers(
         expert: replace(reply, checks={key: again(made) for key, made in reply.checks.items()})
         if expert.withheld
         else reply
-        for expert, reply in zip(experts, replies, strict=True)
-        if isinstance(reply, Answer)
+        for expert, reply in answers.items()
     }

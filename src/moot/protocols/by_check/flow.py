@@ -7,8 +7,8 @@ from moot.brief import Brief, Frozen, Option
 from moot.compare.types import Matrix
 from moot.evidence.checks import CheckedEvidence, holds
 from moot.panel.panel import Panel
-from moot.panel.reply import Full, Items, Proof, Reply, Words
-from moot.panel.seat import FOR_RULING, Answer, InformedSeat
+from moot.panel.reply import Full, Items, Proof, Reply, Words, asked_as
+from moot.panel.seat import FOR_RULING, InformedSeat
 from moot.protocols.basis import VerdictBasis
 from moot.protocols.procedure import Verdict
 
@@ -37,7 +37,7 @@ def seats(brief: Brief[Any], matrix: Matrix | None, *, small: bool) -> list[str]
 
 
 class FlawReply(Reply):
-    what_goes_wrong: Annotated[str, Words(60, small=24)]
+    text: Annotated[str, Words(60, small=24), asked_as("what_goes_wrong")]
     evidence: Proof = ()
     fatal: Annotated[bool, Full()] = False
 
@@ -81,12 +81,11 @@ async def inspect(
     answer = await panel.ask(
         Inspector(name=SEAT, bench=0, context=context, options=brief.options, winner=winner)
     )
-    if not isinstance(answer, Answer):
+    if not answer:
         return by_tests(matrix), ()
-    found = ((flaw, answer.checked(flaw.evidence)) for flaw in answer.reply.flaws)
     flaws = [
-        Flaw(text=flaw.what_goes_wrong, checks=checks, fatal=flaw.fatal and holds(checks))
-        for flaw, checks in found
+        answer.filed(Flaw, flaw, fatal=flaw.fatal and holds(answer.checked(flaw.evidence)))
+        for flaw in answer.reply.flaws
     ]
     flaws.sort(key=lambda flaw: (not flaw.fatal, not holds(flaw.checks)))
     if flaws and flaws[0].fatal:

@@ -1,7 +1,7 @@
 """The procedure of a consultation."""
 
 from moot.brief import Brief, handles
-from moot.markup import escape
+from moot.markup import Writer, document, escape
 from moot.panel.panel import Panel
 from moot.panel.seat import Answer
 from moot.protocols.basis import Support, VerdictBasis, verdict_basis
@@ -37,10 +37,7 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
         )
         for at, own in enumerate(names)
     }
-    replies = await panel.blind(list(proposers.values()))
-    proposals = {own: r for own, r in zip(names, replies, strict=True) if isinstance(r, Answer)}
-    if len(proposals) < 2:
-        raise panel.give_up(replies)
+    proposals = await panel.blind(proposers, needs=2)
     proposed = [one for own, answer in proposals.items() for one in proposers[own].proposed(answer)]
     for own, answer in proposals.items():
         panel.publish(f"{handle[own]}.md", _page(own, proposed))
@@ -59,13 +56,10 @@ async def run(brief: Brief[ConsultTerms], panel: Panel) -> Verdict[ConsultDetail
     # Otherwise one round, again blind: each accepts or disputes the others' findings.
     reviews: dict[str, Answer[Review]] = {}
     if not stopped_early:
-        reviewers = [
-            proposers[own].as_reviewer(f"review-{handle[own]}", findings) for own in proposals
-        ]
-        answers = await panel.blind(reviewers)
-        reviews = {o: r for o, r in zip(proposals, answers, strict=True) if isinstance(r, Answer)}
-        if not reviews:
-            raise panel.give_up(answers)
+        reviewers = {
+            o: proposers[o].as_reviewer(f"review-{handle[o]}", findings) for o in proposals
+        }
+        reviews = await panel.blind(reviewers, needs=1)
         stances = [
             answer.filed(Stance, said, by=own, finding=key)
             for own, answer in reviews.items()
@@ -106,6 +100,6 @@ def _choice(reply: Proposal | Review) -> Choice:
 
 def _page(option: str, proposed: list[Proposed]) -> str:
     """Programs read these files, so the heading is the same in every language."""
-    own = (one for one in proposed if one.by == option)
-    lines = (f"- {escape(one.area)}: {escape(one.claim, keep_code=True)}\n" for one in own)
-    return f"# {escape(option)}\n\n## Findings\n\n{''.join(dict.fromkeys(lines))}"
+    out, own = Writer(), (one for one in proposed if one.by == option)
+    lines = dict.fromkeys(f"{escape(one.area)}: {out.text(one.claim)}" for one in own)
+    return document(out.heading(1, escape(option)), out.bullets(lines, "## Findings"))

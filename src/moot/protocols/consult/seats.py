@@ -96,7 +96,3 @@ class Reviewer(_Expert[Review]):
     def names(self) -> Mapping[str, Sequence[str]]:
         asked = [f.id for f in self.findings if self.own not in f.by and f.status != "rejected"]
         return {"options": [option.name for option in self.options], "findings": asked}
-
-    def faults(self, reply: Review) -> Iterable[str]:
-        if not reply.stances and (asked := self.names()["findings"]):
-            yield f"stances: lacks an entry for {asked}"

@@ -5,7 +5,6 @@ from dataclasses import replace
 from moot.brief import Brief, handles
 from moot.evidence.checks import failed
 from moot.panel.panel import Panel
-from moot.panel.seat import Answer
 from moot.protocols.basis import Support, verdict_basis
 from moot.protocols.council import tally
 from moot.protocols.council.context import context_of
@@ -43,8 +42,8 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
     # The advisors, all at once and blind, each with the options in another order.
     shared = panel.context(brief)
     frame = "\n".join([shared.quotable, terms.stakes, *terms.negotiable, *terms.ruled_out])
-    advisors = [
-        Advisor(
+    advisors = {
+        seat: Advisor(
             name=seat,
             context=replace(shared, quotable=frame),
             role=role,
@@ -56,14 +55,11 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
             language=brief.language,
         )
         for (seat, role), order in zip(seated.items(), tally.orders(brief.names), strict=False)
-    ]
-    replies = await panel.blind(advisors)
+    }
+    answers = await panel.blind(advisors, needs=len(advisors) // 2 + 1)
     opinions: tuple[Opinion, ...] = ()
-    for advisor, answer in zip(advisors, replies, strict=True):
-        if isinstance(answer, Answer):
-            opinions += (advisor.opinion(answer, opinions),)
-    if len(opinions) * 2 <= len(advisors):
-        raise panel.give_up(replies)
+    for seat, answer in answers.items():
+        opinions += (advisors[seat].opinion(answer, opinions),)
 
     # Code reads the replies.
     outcome = tally.outcome(opinions)
@@ -89,15 +85,14 @@ async def run(brief: Brief[CouncilTerms], panel: Panel) -> Verdict[CouncilDetail
         failed=tuple(role.name for role in roles if all(o.role != role for o in opinions)),
         backing=tally.backing(opinions),
         new_options=tally.new_options(opinions),
-        synthesis=synthesis.reply if isinstance(synthesis, Answer) else None,
+        synthesis=synthesis.reply if synthesis else None,
     )
     # The user decides, so there is never a winner.
     if outcome != "converged":
         return Verdict(outcome, None, detail)
-    heard = (reply for reply in replies if isinstance(reply, Answer))
     supports = [
         Support(answer.reply.footing, () if failed(opinion.checks) else opinion.checks)
-        for answer, opinion in zip(heard, opinions, strict=True)
+        for answer, opinion in zip(answers.values(), opinions, strict=True)
         if opinion.choice
     ]
     chosen = next(iter(detail.backing), None)

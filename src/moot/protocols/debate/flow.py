@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from moot.brief import Brief, Option
 from moot.panel.panel import Panel
-from moot.panel.seat import Answer, Failure
 from moot.protocols.basis import VerdictBasis, verdict_basis
 from moot.protocols.debate import papers, tally
 from moot.protocols.debate.plan import plan_file, plan_rows
@@ -72,8 +71,8 @@ async def _bout(
             number=number,
         )
         answer = await panel.ask(advocate)
-        if isinstance(answer, Failure):
-            cause = f"advocate-{side} failed twice in turn {number}: {answer.cause}"
+        if not answer:
+            cause = f"advocate-{side} failed twice in turn {number}: {panel.failure(advocate)}"
             bout = bout.model_copy(update={"aborted": cause})
         elif answer.changed:
             cause = f"{listing(answer.changed)} changed while advocate-{side} held turn {number}"
@@ -97,11 +96,8 @@ async def _bout(
         transcript=transcript,
     )
     other = replace(judge, name=f"{prefix}judge-2", b_first=True)
-    replies = await panel.blind([judge, other])
-    rulings = [file_ruling(bout, reply) for reply in replies if isinstance(reply, Answer)]
-    if len(rulings) < len(replies):
-        raise panel.give_up(replies)
-    (ruling, closing), second = rulings
+    answers = await panel.blind({seat.name: seat for seat in (judge, other)}, needs=2)
+    (ruling, closing), second = (file_ruling(bout, answer) for answer in answers.values())
     bout = bout.model_copy(update={"ruling": ruling, "closing": closing, "second": second})
     panel.publish(f"{folder}ruling.md", papers.ruling(terms.slug, bout))
     return bout

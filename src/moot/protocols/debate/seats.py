@@ -72,8 +72,6 @@ class Advocate(_Debating[TurnReply]):
     def faults(self, reply: TurnReply) -> Iterable[str]:
         if (words := sum(len(text.split()) for text in reply.texts())) > WORDS_A_TURN:
             yield f"the turn has {words} words in all, and the limit is {WORDS_A_TURN}"
-        if not reply.opponents_best_argument and (ids := self.names()["opposing"]):
-            yield f"opponents_best_argument: must be one of {ids}"
         if reply.move == "argue" and not (reply.arguments or reply.new_hybrid):
             yield "arguments: a turn that argues needs at least one"
         if reply.new_hybrid:
@@ -115,10 +113,3 @@ class Judge(_Debating[RulingReply]):
             "arguments": [argument.id for turn in self.turns for argument in turn.arguments],
             "rows": self.rows,
         }
-
-    def faults(self, reply: RulingReply) -> Iterable[str]:
-        names = self.names()
-        if not reply.decisive_argument and names["sound"]:
-            yield f"decisive_argument: must be one of {names['sound']}"
-        if not reply.best_rejected_argument and names["arguments"]:
-            yield f"best_rejected_argument: must be one of {names['arguments']}"

@@ -81,8 +81,8 @@ async def _examine(
     ballots: list[Ballot] = []
 
     async def hear(orders: Sequence[Sequence[str]]) -> WentOn | None:
-        examiners = [
-            Examiner(
+        examiners = {
+            n: Examiner(
                 name=f"examiner-{n}",
                 bench=0,
                 context=context,
@@ -90,13 +90,10 @@ async def _examine(
                 criteria=brief.criteria,
             )
             for n, order in enumerate(orders, len(ballots) + 1)
-        ]
-        replies = await panel.blind(examiners)
-        heard = [(s, r) for s, r in zip(examiners, replies, strict=True) if isinstance(r, Answer)]
-        answers.extend(answer for _, answer in heard)
-        ballots.extend(file_opinion(seat, answer) for seat, answer in heard)
-        if not ballots:
-            raise panel.give_up(replies)
+        }
+        heard = await panel.blind(examiners, needs=0 if ballots else 1)
+        answers.extend(heard.values())
+        ballots.extend(file_opinion(examiners[n], answer) for n, answer in heard.items())
         if len(heard) < len(orders):
             return "seat-failed"
         if not tally.winner(ballots[:2], ballots[2:], weights):
@@ -119,16 +116,13 @@ async def _argue(
     names, weights = brief.names, weights_of(brief.criteria)
 
     # One advocate for each option, all at once and blind.
-    advocates = [
-        Advocate(
+    advocates = {
+        own: Advocate(
             name=seat, context=context, options=brief.options, criteria=brief.criteria, own=own
         )
         for own, seat in zip(names, _advocates(brief), strict=True)
-    ]
-    reports = await panel.blind(advocates)
-    pleas = {own: r for own, r in zip(names, reports, strict=True) if isinstance(r, Answer)}
-    if not pleas:
-        raise panel.give_up(reports)
+    }
+    pleas = await panel.blind(advocates, needs=1)
     cases = tuple(file_case(own, plea, names) for own, plea in pleas.items())
 
     def judge(number: int, bench: int, order: Sequence[str]) -> Judge:
@@ -141,17 +135,13 @@ async def _argue(
             cases=reordered(cases, order),
         )
 
-    async def hear(judges: Sequence[Judge], *, needed: bool) -> tuple[Ballot, ...]:
-        replies = await panel.blind(judges)
-        heard = zip(judges, replies, strict=True)
-        ballots = tuple(file_ballot(seat, r) for seat, r in heard if isinstance(r, Answer))
-        if needed and not ballots:
-            raise panel.give_up(replies)
-        return ballots
+    async def hear(judges: Sequence[Judge], *, needs: int) -> tuple[Ballot, ...]:
+        heard = await panel.blind(dict(enumerate(judges)), needs=needs)
+        return tuple(file_ballot(judges[at], answer) for at, answer in heard.items())
 
     # Three judges, all at once and blind, each in another order. New options are held back.
     judges = [judge(n + 1, n, order) for n, order in enumerate(first_orders(names))]
-    ballots = await hear(judges, needed=True)
+    ballots = await hear(judges, needs=1)
 
     # The order check: one model must have chosen the leader from both sides of every rival.
     checkers: list[Judge] = []
@@ -161,7 +151,7 @@ async def _argue(
         same = next(ballot.judge for ballot in for_it if ballot.model == model)
         bench = [seat.name for seat in judges].index(same)
         checkers = [judge(n, bench, order) for n, order in enumerate(orders, 4)]
-    checks = await hear(checkers, needed=False)
+    checks = await hear(checkers, needs=0)
 
     voted = {ballot.judge for ballot in (*ballots, *checks)}
     lost = tuple(seat.name for seat in (*judges, *checkers) if seat.name not in voted)

@@ -13,31 +13,17 @@ from moot.protocols.pick.types import Attack, Ballot, Case, Claim, Ruling
 
 def file_case(option: str, answer: Answer[Plea], names: Sequence[str]) -> Case:
     handle, plea = handles(names), answer.reply
-    claims = (
-        Claim(
-            id=f"{handle[option]}.{n}",
-            text=c.why_it_works,
-            checks=answer.checked(c.evidence, option),
-        )
-        for n, c in enumerate(plea.claims, 1)
-    )
-    attacks = (
-        Attack(
-            id=f"{handle[option]}.vs.{handle[rival]}.{n}",
-            text=attack.what_goes_wrong,
-            checks=answer.checked(attack.evidence, rival),
-            target=rival,
-            severity=attack.severity,
-        )
+    own = handle[option]
+    claims = [
+        answer.filed(Claim, claim, about=option, id=f"{own}.{n}")
+        for n, claim in enumerate(plea.claims, 1)
+    ]
+    attacks = [
+        answer.filed(Attack, attack, about=rival, id=f"{own}.vs.{handle[rival]}.{n}", target=rival)
         for rival, made in plea.attacks.items()
         for n, attack in enumerate(made, 1)
-    )
-    return Case(
-        option=option,
-        claims=tuple(claims),
-        weakest_point=plea.weakest_point,
-        attacks=tuple(attacks),
-    )
+    ]
+    return answer.filed(Case, plea, option=option, claims=claims, attacks=attacks)
 
 
 def reordered(cases: Sequence[Case], order: Sequence[str]) -> tuple[Case, ...]:
@@ -52,17 +38,10 @@ def file_ballot(judge: Judge, answer: Answer[BallotReply]) -> Ballot:
     reply, rulings = answer.reply, []
     attacks = [attack for case in judge.cases for attack in case.attacks]
     for attack in attacks:
-        said = reply.rulings[attack.id]
-        rulings.append(
-            Ruling(
-                attack=attack.id,
-                said=said.ruling,
-                status=status(said.ruling, attack.checks, supported=said.evidence_supports_it),
-                severity=said.severity,
-                hits=tuple(dict.fromkeys(said.hits)) or (attack.target,),
-                reason=said.reason,
-            )
-        )
+        ruled = reply.rulings[attack.id]
+        counted = status(ruled.said, attack.checks, supported=ruled.evidence_supports_it)
+        hits = tuple(dict.fromkeys(ruled.hits)) or (attack.target,)
+        rulings.append(answer.filed(Ruling, ruled, attack=attack.id, status=counted, hits=hits))
     flaws, own = _flaws(answer, [(flaw, flaw.hits) for flaw in reply.missed_flaws])
     doubted = {*reply.unsupported_claims, *(r.attack for r in rulings if r.status != "stands")}
     # A judge that names nothing is taken to rest on whatever its marks rest on.
@@ -112,13 +91,7 @@ def _flaws(
 ) -> tuple[tuple[Attack, ...], tuple[Ruling, ...]]:
     """A seat's own flaws, each with the options that have it. One stands if its evidence does."""
     flaws = tuple(
-        Attack(
-            id=f"{answer.seat}.flaw.{n}",
-            text=flaw.what_goes_wrong,
-            checks=answer.checked(flaw.evidence, hits[0]),
-            target=hits[0],
-            severity=flaw.severity,
-        )
+        answer.filed(Attack, flaw, about=hits[0], id=f"{answer.seat}.flaw.{n}", target=hits[0])
         for n, (flaw, hits) in enumerate(found, 1)
     )
     rulings = tuple(

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from moot.brief import Criterion, Option
 from moot.compare.types import BASE
 from moot.evidence.checks import Evidence
-from moot.panel.reply import ForExperiments, Full, Items, OneOf, Proof, Reply, Words
+from moot.panel.reply import ForExperiments, Full, Items, OneOf, Proof, Reply, Words, asked_as
 from moot.panel.seat import Answer, InformedSeat
 from moot.protocols.basis import AskedBasis, StatedBasis
 from moot.protocols.pick.types import Assessment, Attack, ProbeResult, Requirement, Review
@@ -28,7 +28,7 @@ class RequirementReply(Reply):
 
 class FlawReply(Reply):
     options: Annotated[Names, Items(1, MOST_OPTIONS)]
-    what_goes_wrong: Annotated[str, Words(50)]
+    text: Annotated[str, Words(50), asked_as("what_goes_wrong")]
     severity: Literal["MAJOR", "MINOR"]
     evidence: Proof = ()
 
@@ -100,13 +100,7 @@ class Reviewer(InformedSeat[ReviewReply]):
 def file_review(seat: Reviewer, answer: Answer[ReviewReply]) -> Review:
     reply, order = answer.reply, tuple(option.name for option in seat.options)
     flaws = (
-        Attack(
-            id=f"{seat.name}.flaw.{number}",
-            text=flaw.what_goes_wrong,
-            checks=answer.checked(flaw.evidence, about=name),
-            target=name,
-            severity=flaw.severity,
-        )
+        answer.filed(Attack, flaw, about=name, id=f"{seat.name}.flaw.{number}", target=name)
         for number, flaw in enumerate(reply.flaws, 1)
         for name in dict.fromkeys(flaw.options)
     )

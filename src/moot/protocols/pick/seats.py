@@ -19,6 +19,7 @@ from moot.panel.reply import (
     Proof,
     Reply,
     Words,
+    asked_as,
 )
 from moot.panel.seat import FOR_RULING, InformedSeat
 from moot.protocols.basis import AskedBasis, StatedBasis
@@ -26,12 +27,12 @@ from moot.protocols.pick.types import Case, Severity, Status
 
 
 class ClaimReply(Reply):
-    why_it_works: Annotated[str, Words(45, small=24)]
+    text: Annotated[str, Words(45, small=24), asked_as("why_it_works")]
     evidence: Proof = ()
 
 
 class AttackReply(Reply):
-    what_goes_wrong: Annotated[str, Words(60, small=24)]
+    text: Annotated[str, Words(60, small=24), asked_as("what_goes_wrong")]
     evidence: Proof = ()
     severity: Severity
 
@@ -76,7 +77,7 @@ Hits = Annotated[tuple[Annotated[str, OneOf("options")], ...], Items(0, 6)]
 class RulingReply(Reply):
     reason: Annotated[str, Words(40), Full()] = ""
     evidence_supports_it: bool
-    ruling: Status
+    said: Annotated[Status, asked_as("ruling")]
     severity: Severity
     hits: Annotated[Hits, Full()] = ()
 
@@ -124,10 +125,6 @@ class Judge(InformedSeat[BallotReply]):
             "attacks": attacks,
             "ids": claims + attacks,
         }
-
-    def faults(self, reply: BallotReply) -> Iterable[str]:
-        if not reply.rulings and (attacks := self.names()["attacks"]):
-            yield f"rulings: lacks an entry for {attacks}"
 
     def subjects(self, reply: BallotReply) -> Iterable[tuple[Sequence[str], Sequence[Evidence]]]:
         return [(flaw.hits[:1], flaw.evidence) for flaw in reply.missed_flaws]

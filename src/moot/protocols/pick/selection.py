@@ -74,12 +74,9 @@ class Round:
         return Reviewer(name=name, bench=0, options=options, criteria=criteria, **fields)
 
     async def _hear(self, seats: Sequence[Reviewer], into: list[Review]) -> list[Answer[Any]]:
-        replies = await self.panel.blind(seats)
-        heard = [(s, r) for s, r in zip(seats, replies, strict=True) if isinstance(r, Answer)]
-        into += (file_review(seat, answer) for seat, answer in heard)
-        if not self.examiners:
-            raise self.panel.give_up(replies)
-        return [answer for _, answer in heard]
+        heard = await self.panel.blind(dict(enumerate(seats)), needs=0 if self.examiners else 1)
+        into += (file_review(seats[at], answer) for at, answer in heard.items())
+        return list(heard.values())
 
     async def _examine(self, orders: Sequence[Sequence[str]]) -> list[Answer[ReviewReply]]:
         numbered = enumerate(orders, len(self.examiners) + 1)
