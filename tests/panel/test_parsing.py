@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from moot.backends.types import Response
 from moot.panel.parsing import Invalid, parse
 from moot.panel.prompts import fence
-from moot.panel.reply import Form, Mark, Reply, Words
+from moot.panel.reply import Each, Form, Mark, OneOf, Reply, Words, asked_as, unanswered
 from moot.panel.schema import schema_of
 from moot.panel.seat import Seat
 
@@ -86,3 +86,15 @@ def test_null_is_offered_before_turning_a_question_away():
 
 def test_a_seat_is_told_each_word_limit():
     assert "At most 5 words" in schema_of(Note, Form({}))["properties"]["why"]["description"]
+
+
+def test_a_field_may_be_left_out_only_where_there_is_nothing_to_name():
+    class Choice(Reply):
+        best: Annotated[str, OneOf("ids"), asked_as("best_id")] = ""
+        marks: Annotated[dict[str, Mark], Each("ids")] = {}
+
+    assert not list(unanswered(Choice(), {"ids": []}))
+    assert list(unanswered(Choice(), {"ids": ["T1"]})) == [
+        "best_id: must be one of ['T1']",
+        "marks: lacks an entry for ['T1']",
+    ]

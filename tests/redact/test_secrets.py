@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from moot.dossier.build import build_dossier
-from moot.evidence.tools import run_tool
+from moot.panel.tools import run_tool
 from moot.redact.exhibits import load_exhibits
 from moot.redact.secrets import MASK, mask
 from moot.redact.snapshot import Snapshot

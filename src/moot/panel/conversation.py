@@ -14,11 +14,11 @@ from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel import prompts
 from moot.panel.model_client import ModelClient, PaidResponse
 from moot.panel.parsing import Invalid, evidence_in, parse
-from moot.panel.reply import Form, Reply
+from moot.panel.reply import Reply
 from moot.panel.schema import schema_of, token_limit
 from moot.panel.seat import Seat
 from moot.panel.seat_log import Accepted, SeatLog
-from moot.panel.seat_tools import SeatTools
+from moot.panel.seat_tools import SeatTools, files_seen
 
 STEPS, REPAIRS = 12, 2
 # Gemini CLI ends a subagent after 20 turns. An agent's slips cost the user nothing.
@@ -72,17 +72,14 @@ class Conversation:
     changed_files: Callable[[], list[str]]
     tell: Callable[[str], None]
 
-    @property
-    def _form(self) -> Form:
-        return Form(self.seat.names(), self.tools.offer(self.client.traits.small))
-
     def open(self) -> None:
         if self.client.traits.by_host:
             self.log.journal.once(self.log.key("changed-before"), self.changed_files)
         self.log.open(self._render)
 
     def _render(self) -> Request:
-        traits, schema = self.client.traits, schema_of(self.seat.reply_type, self._form)
+        traits = self.client.traits
+        schema = schema_of(self.seat.reply_type, self.tools.form(traits))
         shared, prompt = prompts.rendered(self.seat, traits, schema, self.tools.shown(traits))
         return Request(
             seat=self.seat.name,
@@ -162,7 +159,7 @@ class Conversation:
 
     async def _read_reply(self, attempt: _Attempt, response: Response) -> Accepted | Exchange:
         try:
-            reply = parse(self.seat, response, self._form)
+            reply = parse(self.seat, response, self.tools.form(self.client.traits))
         except Invalid as invalid:
             attempt.repairs -= 1
             if attempt.repairs < 0:
@@ -192,8 +189,8 @@ class Conversation:
         return Accepted(
             reply=reply.model_dump(mode="json"),
             checks=self.tools.check(evidence_in(reply)),
-            read=self.tools.files_read(history),
-            matched=self.tools.files_matched(history),
+            read=files_seen(history, "read"),
+            matched=files_seen(history, "grep"),
             beyond=self.tools.beyond(history),
         )
 

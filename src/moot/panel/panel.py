@@ -16,7 +16,6 @@ from moot.panel.conversation import Conversation
 from moot.panel.experiments import Experiments, Probe
 from moot.panel.journal import Journal
 from moot.panel.model_client import ModelClient
-from moot.panel.reply import Form
 from moot.panel.seat import Answer, InformedSeat, R, Seat, SharedContext
 from moot.panel.seat_log import SeatLog, SeatReport
 from moot.panel.seat_tools import SeatTools
@@ -122,7 +121,7 @@ class Panel:
             log = SeatLog(self.journal, seat.name)
             if not log.opened:
                 continue
-            form = Form(seat.names(), self._tools(seat).offer(self._seated[seat.name].small))
+            form = self._tools(seat).form(self._seated[seat.name])
             if not log.fits(seat.reply_type, form) or (repeated and log.is_older_than(repeated)):
                 if self.advances:
                     log.ask_again()

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from moot.backends.types import Response
 from moot.evidence.checks import KINDS, Evidence, Experiment, Kind, Reference, offered
 from moot.evidence.checks.experiment import MOST_EXPERIMENTS
-from moot.panel.reply import Form, asked_fields, unanswered
+from moot.panel.reply import Form, Reply, asked_fields, found_in, unanswered
 from moot.panel.seat import R, Seat
 from moot.patterns import lazy
 
@@ -75,8 +75,12 @@ def _the_answer(response: Response, fields: set[str]) -> Any:
     answers = [one for one in said if isinstance(one, dict) and fields & one.keys()] or said[-1:]
     if any(answer != answers[0] for answer in answers):
         raise Invalid(_TWO_ANSWERS)
-    # JSON can spell half of a surrogate pair, which no file or request could then hold.
-    return json.loads(json.dumps(answers[0], ensure_ascii=False).encode(errors="replace"))
+    return storable(answers[0])
+
+
+def storable(value: Any) -> Any:
+    """JSON can spell half of a surrogate pair, which no file or request could then hold."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _opens_with_object(text: str) -> bool:
@@ -140,11 +144,5 @@ def _fault(error: Any, form: Form) -> str:
     return f"{'.'.join(place) or 'reply'}: {cause}"
 
 
-def evidence_in(value: object) -> Iterator[Evidence]:
-    if isinstance(value, Kind):
-        yield cast(Evidence, value)
-    elif isinstance(value, BaseModel):
-        yield from evidence_in(dict(value))
-    elif isinstance(value, dict | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from evidence_in(part)
+def evidence_in(reply: Reply) -> Iterator[Evidence]:
+    return cast(Iterator[Evidence], found_in(reply, Kind))

@@ -14,7 +14,7 @@ still opens after a limit has changed.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler
 from pydantic.fields import FieldInfo
@@ -24,6 +24,7 @@ from moot.brief import Frozen
 from moot.evidence.checks import Evidence, Offer
 from moot.text import fold, printable
 
+T = TypeVar("T")
 WORD_MARKS = {"cannot work": 0, "poor": 3, "fair": 5, "good": 8, "excellent": 10}
 """Small models mark only 0 or 10 when given numbers, so they are given words."""
 
@@ -42,6 +43,17 @@ def asked_as(name: str) -> Any:
 def asked_fields(reply: type[BaseModel]) -> dict[str, FieldInfo]:
     """By the names that a model writes."""
     return {str(f.validation_alias or name): f for name, f in reply.model_fields.items()}
+
+
+def found_in(value: object, kind: type[T]) -> Iterator[T]:
+    """Each part of this type, at any depth of a reply or a result."""
+    if isinstance(value, kind):
+        yield value
+    elif isinstance(value, BaseModel):
+        yield from found_in(dict(value), kind)
+    elif isinstance(value, dict | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from found_in(part, kind)
 
 
 @dataclass(frozen=True)
@@ -177,7 +189,7 @@ class Each(Limit):
 
 
 def unanswered(reply: Reply, sets: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """A `OneOf` or `Each` field may be left to its default only where the seat has no names for it."""
+    """A `OneOf` or `Each` field may be left out only where the seat has no names for it."""
     for (name, asked), (_, value) in zip(asked_fields(type(reply)).items(), reply, strict=True):
         for limit in asked.metadata:
             if isinstance(limit, OneOf | Each) and not value and (names := sets.get(limit.key)):

@@ -24,10 +24,12 @@ from moot.evidence.checks import (
 )
 from moot.evidence.checks.experiment import FILES_SCHEMA, RUNS, unfit
 from moot.evidence.measurement import Reruns, Script, grouped, transcript
-from moot.evidence.tools import TOOLS, run_tool
 from moot.panel.experiments import Experiments, Probe
+from moot.panel.parsing import storable
 from moot.panel.prompts import Shown, fence
+from moot.panel.reply import Form
 from moot.panel.seat import InformedSeat, Seat
+from moot.panel.tools import TOOLS, run_tool
 from moot.redact.code_options import OptionTrees
 from moot.redact.exhibits import SeatSource
 from moot.redact.secrets import MASK, WHY_MASKED
@@ -69,9 +71,7 @@ def _run_tool(*, among_trees: bool) -> Tool:
 
 def _arguments(call: ToolCall) -> dict[str, Any]:
     try:
-        arguments = json.loads(call.arguments or "{}")
-        # JSON can spell half of a surrogate pair, which no file could then hold.
-        arguments = json.loads(json.dumps(arguments, ensure_ascii=False).encode(errors="replace"))
+        arguments = storable(json.loads(call.arguments or "{}"))
     except (ValueError, RecursionError):
         return {}
     return arguments if isinstance(arguments, dict) else {}
@@ -99,14 +99,14 @@ class SeatTools:
         context = seat.context if isinstance(seat, InformedSeat) else None
         self.dossier = context.dossier if context else Dossier()
         self.experiments = experiments
-        self._seat = seat.name
+        self._seat, self._names = seat.name, seat.names()
         self._withheld = context.withheld if context else ()
         self._code = context.code if context else ()
         matrix = context.matrix if context else None
         changed = {option.name: [file.path for file in option.files] for option in self._code}
         # The seat's own order, so that two seats in opposite orders stay opposite throughout.
         standing = [name for name in changed if not (matrix and name in matrix.out)]
-        ordered = (name for name in seat.names().get("options", ()) if name in changed)
+        ordered = (name for name in self._names.get("options", ()) if name in changed)
         self._trees = [*dict.fromkeys([*ordered, *standing]), BASE]
         narrowed = (one.model_copy(update={"outputs": self._own(one.outputs)}) for one in tried)
         self.tried = [one for one in narrowed if one.outputs]
@@ -119,22 +119,24 @@ class SeatTools:
         self._against = Against(view(), quotable, self.dossier, candidates=changed, matrix=matrix)
         self._may_run = bool(context) and experiments.execution.experiments
         running = [_run_tool(among_trees=bool(self._code))] if self._may_run else []
-        self.offered = (*(Tool(**dict(tool)) for tool in TOOLS), *running) if context else ()
+        self.offered = (*TOOLS, *running) if context else ()
 
     def _own(self, outputs: Mapping[str, Output]) -> dict[str, Output]:
         return {tree: outputs[tree] for tree in self._trees if tree in outputs}
 
-    def offer(self, small: bool) -> Offer:
+    def form(self, traits: Traits) -> Form:
         excerpts = [excerpt.id for excerpt in self.dossier.excerpts]
         runs = self.experiments.execution.runs_code
-        return Offer(small, excerpts, runs, bool(self._code), self._may_run)
+        return Form(
+            self._names, Offer(traits.small, excerpts, runs, bool(self._code), self._may_run)
+        )
 
     def shown(self, traits: Traits) -> Shown:
         whole = listed(self.tried, 900)
         if len(whole) > SHOWN_OUTPUT:
             whole = ends(listed(self.tried, 240), SHOWN_OUTPUT)
         return Shown(
-            guides=[kind.guide for kind in offered(self.offer(traits.small)) if kind.guide],
+            guides=[kind.guide for kind in offered(self.form(traits).offer) if kind.guide],
             may_run=self._may_run and traits.tools,
             text=self._source.text,
             tried=whole,
@@ -239,12 +241,6 @@ class SeatTools:
         if self.experiments.workbench:
             self.experiments.workbench.clear(self._seat)
 
-    def files_matched(self, history: Iterable[Exchange]) -> tuple[str, ...]:
-        return tuple(sorted({path for tool, path, _ in _lines_seen(history) if tool == "grep"}))
-
-    def files_read(self, history: Iterable[Exchange]) -> tuple[str, ...]:
-        return tuple(sorted({path for tool, path, _ in _lines_seen(history) if tool == "read"}))
-
     def beyond(self, history: Iterable[Exchange]) -> tuple[str, ...]:
         """The lines that its tools showed and the dossier lacks, as `a.py:3-9,20`."""
         held = {(e.path, n) for e in self.dossier.excerpts for n in range(e.start, e.end + 1)}
@@ -259,6 +255,10 @@ class SeatTools:
             f"{path}:{','.join(str(a) if a == b else f'{a}-{b}' for a, b in spans)}"
             for path, spans in runs.items()
         )
+
+
+def files_seen(history: Iterable[Exchange], tool: str) -> tuple[str, ...]:
+    return tuple(sorted({path for used, path, _ in _lines_seen(history) if used == tool}))
 
 
 def _lines_seen(history: Iterable[Exchange]) -> Iterable[tuple[str, str, int]]:

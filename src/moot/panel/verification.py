@@ -1,6 +1,5 @@
 """A stored answer, held against what its seat really wrote and against its sources."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +8,7 @@ from pydantic import ValidationError
 from moot.backends.types import Traits
 from moot.errors import MootError
 from moot.evidence.checks import CheckedEvidence
-from moot.panel.parsing import evidence_in, scanned
+from moot.panel.parsing import evidence_in, scanned, storable
 from moot.panel.reply import Form, Reply
 from moot.panel.seat import Seat
 from moot.panel.seat_log import SeatLog
@@ -21,7 +20,7 @@ def verify_answer(seat: Seat[Any], log: SeatLog, tools: SeatTools, traits: Trait
     accepted = log.accepted
     assert accepted
     reply = seat.reply_type.model_validate(accepted.reply)
-    form = Form(seat.names(), tools.offer(traits.small))
+    form = tools.form(traits)
     if not any(_gives(turn.response.text, reply, form) for turn in log.exchanges()):
         raise MootError(f"{seat.name}: its reply is not what the model wrote.", code="mismatch")
     same = {check.given for check in accepted.checks} == set(evidence_in(reply))
@@ -34,9 +33,8 @@ def _gives(text: str, reply: Reply, form: Form) -> bool:
     """Without the form too, since a limit can have changed."""
     for _, value in scanned(text):
         for context in (form, None) if isinstance(value, dict) else ():
-            whole = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
             with suppress(ValidationError):
-                if type(reply).model_validate(whole, context=context) == reply:
+                if type(reply).model_validate(storable(value), context=context) == reply:
                     return True
     # An export masks raw JSON and the values in it differently.
     return MASK in text or MASK in reply.model_dump_json()

@@ -1,11 +1,10 @@
 """What every protocol's account gains: its basis, what was run, and what the winner lacks."""
 
-from collections.abc import Iterator, Sequence
-
-from pydantic import BaseModel
+from collections.abc import Sequence
 
 from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.panel.experiments import CheckResult
+from moot.panel.reply import found_in
 from moot.protocols.account import (
     FIX_FIRST,
     Account,
@@ -70,7 +69,7 @@ def with_findings(
     say, commands = Say(account.language), {check.command for check in checks}
     ran = {
         made.evidence.script: made
-        for made in _checks_in(said)
+        for made in found_in(said, CheckedEvidence)
         if isinstance(made.evidence, Experiment) and made.status == "verified"
         if made.evidence.command not in commands
     }
@@ -102,13 +101,3 @@ def after_leads(sections: Sequence[Section], added: Sequence[Section]) -> tuple[
     first = [section.model_copy(update={"leads": True}) for section in sections[:1]]
     leads = first + [section for section in sections[1:] if section.leads]
     return (*leads, *added, *(section for section in sections[1:] if not section.leads))
-
-
-def _checks_in(value: object) -> Iterator[CheckedEvidence]:
-    if isinstance(value, CheckedEvidence):
-        yield value
-    elif isinstance(value, BaseModel):
-        yield from _checks_in(dict(value))
-    elif isinstance(value, dict | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _checks_in(part)

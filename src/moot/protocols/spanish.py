@@ -25,7 +25,8 @@ class Say:
 
     def __call__(self, phrase: str, /, *values: object, **named: object) -> str:
         said = table()["phrases"].get(phrase, phrase) if self.language == "es" else phrase
-        return said.format(*values, **named)
+        # With no blanks to fill, it may hold a candidate's name, braces and all.
+        return said.format(*values, **named) if values or named else said
 
     def listed(self, items: Iterable[str]) -> str:
         names, last = list(items), self("and")
@@ -46,7 +47,5 @@ class SpanishEvidence(CheckedEvidence):
 
     @property
     def place(self) -> str:
-        if not isinstance(self.evidence, Absence):
-            return super().place
-        within = self.evidence.within or "el repositorio"
-        return f"sin coincidencias de /{self.evidence.no_match_for}/ en {within}"
+        search = self.evidence
+        return search.place(self, SPANISH) if isinstance(search, Absence) else super().place

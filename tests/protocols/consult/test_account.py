@@ -1,5 +1,7 @@
 import pytest
 
+from moot.evidence.checks import Absence, Quote
+from moot.protocols.spanish import SpanishEvidence
 from moot.report.markdown import comment
 from moot.report.terminal import plain
 from tests.support.consult import answers, consensus, consult, finding, proposes
@@ -44,3 +46,15 @@ def test_the_whole_report_of_a_spanish_question_is_in_spanish(ask, repo):
 )
 def test_common_stack_terms_call_for_backend_experts(ask, question, domain):
     assert ask(consensus(None), question).detail.domain == domain
+
+
+def test_a_search_in_spanish_still_says_what_it_left_out():
+    note = "2 files searched. Not searched: big.bin."
+    check = SpanishEvidence(evidence=Absence(no_match_for="a{2}"), status="verified", note=note)
+    assert check.place == "sin coincidencias de /a{2}/ en el repositorio, salvo big.bin"
+
+
+def test_a_label_in_spanish_may_name_a_candidate_with_braces():
+    quote, untrue = Quote(**RESTART), (("fix/{id}", "It lacks them."),)
+    check = SpanishEvidence(evidence=quote, status="verified", untrue_of=untrue)
+    assert check.label.startswith("cita verificada") and "fix/{id}" in check.label

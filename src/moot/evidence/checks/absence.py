@@ -1,15 +1,14 @@
 """A search that finds nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification
-from moot.evidence.tools import not_searched
 from moot.redact.search import search as search_texts
-from moot.redact.types import Hit
-from moot.text import plural
+from moot.redact.types import Hit, Matches
+from moot.text import listing, plural
 
 
 class Absence(Kind):
@@ -72,11 +71,18 @@ class Absence(Kind):
         searched = f"{plural(found.files, 'file')} searched."
         return Verification(status="verified", note=searched + not_searched(found))
 
-    def place(self, found: Verification) -> str:
-        scope = self.within or "the repository"
+    def place(self, found: Verification, say: Callable[..., str] = str.format) -> str:
+        """`say` fills a phrase's blanks, in the reader's language."""
+        scope = self.within or say("the repository")
         _, partly, rest = found.note.partition(" Not searched: ")
-        but = f", but for {rest.removesuffix('.')}" if partly else ""
-        return f"no match for /{self.no_match_for}/ in {scope}{but}"
+        but = say(", but for {}", rest.removesuffix(".")) if partly else ""
+        return say("no match for /{}/ in {}", self.no_match_for, scope) + but
+
+
+def not_searched(found: Matches) -> str:
+    """A sentence to append, or nothing."""
+    more = [f"{len(found.unsearched) - 3:,} more"] if len(found.unsearched) > 3 else []
+    return f" Not searched: {listing([*found.unsearched[:3], *more])}." if found.unsearched else ""
 
 
 def _readings(pattern: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from moot.brief import Frozen, Language, Option
 from moot.evidence.checks import failed
@@ -81,7 +81,7 @@ class Advisor(InformedSeat[Advice]):
             stance, instead = "rejects-frame", said.better_question
         else:
             stance, instead = "needs-context", said.missing_context
-        seat = {"role": self.role, "model": answer.model, "order": order}
+        seat: dict[str, Any] = {"role": self.role, "model": answer.model, "order": order}
         return answer.filed(
             Opinion, answer.reply, **seat, stance=stance, choice=choice, instead=instead
         )

@@ -145,7 +145,8 @@ def _consequences(closing: Closing | None) -> Iterator[str]:
 
 def ruling(name: str, bout: Bout) -> str:
     ruled, closing = bout.ruling, bout.closing
-    assert ruled and closing
+    assert ruled and closing and bout.second
+    other, its_closing = bout.second
     return document(
         f"# Ruling: {name}",
         f"**Decision**: {_choice(bout, closing)}",
@@ -156,15 +157,9 @@ def ruling(name: str, bout: Bout) -> str:
         *_consequences(closing),
         "## Facts checked",
         *([_argument(fact) for fact in ruled.facts] or ["None."]),
-        *_second(bout),
+        "## The second judge, with the options the other way round",
+        f"For {_choice(bout, its_closing)}. {_out.text(other.reason)}",
     )
-
-
-def _second(bout: Bout) -> Iterator[str]:
-    if bout.second:
-        ruled, closing = bout.second
-        yield "## The second judge, with the options the other way round"
-        yield f"For {_choice(bout, closing)}. {_out.text(ruled.reason)}"
 
 
 def decision(name: str, outcome: str, detail: DebateDetail) -> str:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from moot.brief import Frozen
+from moot.backends.types import Tool
+from moot.evidence.checks.absence import not_searched
 from moot.redact.search import clipped
-from moot.redact.types import Matches, Source
+from moot.redact.types import Source
 from moot.repo.paths import leaves_root, normal_path
 from moot.text import did_you_mean, listing, plural
 
@@ -17,21 +18,13 @@ MAX_LINE = 1_000
 MAX_ENTRIES = 150
 
 
-class ToolSpec(Frozen):
-    """`parameters` is a flat JSON schema."""
-
-    name: str
-    description: str
-    parameters: dict[str, Any]
-
-
-def _tool(name: str, description: str, required: list[str], **fields: tuple[str, str]) -> ToolSpec:
+def _tool(name: str, description: str, required: list[str], **fields: tuple[str, str]) -> Tool:
     properties = {key: {"type": kind, "description": text} for key, (kind, text) in fields.items()}
     schema = {"type": "object", "properties": properties, "required": required}
-    return ToolSpec(name=name, description=description, parameters=schema)
+    return Tool(name=name, description=description, parameters=schema)
 
 
-TOOLS: tuple[ToolSpec, ...] = (
+TOOLS: tuple[Tool, ...] = (
     _tool(
         "read",
         f"Read a file or an exhibit with line numbers: the range given, or else {MAX_LINES} lines.",
@@ -143,12 +136,6 @@ def _grep(source: Source, pattern: str, within: str = "") -> str:
     if found.more or len(rows) < len(found.hits):
         rows.append("There are more matches: narrow the pattern, or give within.")
     return "\n".join(rows) + not_searched(found)
-
-
-def not_searched(found: Matches) -> str:
-    """A sentence to append, or nothing."""
-    more = [f"{len(found.unsearched) - 3:,} more"] if len(found.unsearched) > 3 else []
-    return f" Not searched: {listing([*found.unsearched[:3], *more])}." if found.unsearched else ""
 
 
 def _list(source: Source, path: str = "") -> str:

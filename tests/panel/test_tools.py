@@ -1,7 +1,7 @@
 import pytest
 
 from moot.errors import InputError
-from moot.evidence.tools import MAX_CHARACTERS, run_tool
+from moot.panel.tools import MAX_CHARACTERS, run_tool
 from moot.redact import search
 from moot.redact.exhibits import SeatSource, load_exhibits
 from moot.redact.snapshot import Snapshot
