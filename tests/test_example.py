@@ -42,10 +42,9 @@ def test_a_whole_pick_on_the_embedded_model(small_model):
     assert moot("verify", result["run"]).code == 0
 
 
-def test_the_recorded_run_verifies_and_is_the_report_in_the_readme():
-    bundle = EXAMPLES / "recorded.moot.json"
-    assert moot("verify", bundle).code == 0
-    assert moot("show", bundle).out.startswith(DECIDED)
+def test_the_recorded_runs_verify_and_one_is_the_report_in_the_readme():
+    assert [moot("verify", bundle).code for bundle in EXAMPLES.glob("*.moot.json")] == [0, 0]
+    assert moot("show", EXAMPLES / "words.moot.json").out.startswith(DECIDED)
 
 
 @pytest.mark.sandbox
