@@ -185,9 +185,8 @@ def _over(lower: dict[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     if model != before and provider and (provider != _provider(before) or provider == "local"):
         # The lower layer's server was for its own kind of model.
         merged.update(base_url=None, api_key_env=None)
-    if (url := upper.get("base_url")) and url.rstrip("/") != (lower.get("base_url") or "").rstrip(
-        "/"
-    ):
+    url, old_url = upper.get("base_url"), lower.get("base_url") or ""
+    if url and url.rstrip("/") != old_url.rstrip("/"):
         # A key belongs to the address that it was named with.
         merged.update(api_key_env=None)
     for key, value in upper.items():

@@ -260,6 +260,17 @@ def test_the_allow_rule_is_for_the_relay_alone_and_only_on_request(isolated):
     assert not settings.exists()
 
 
+@pytest.mark.parametrize("allowed", [{}, {"allow": []}, {"allow": ["Bash(ls)"]}])
+def test_undo_leaves_the_same_rule_alone_where_it_allows_nothing(isolated, allowed):
+    settings = isolated / ".claude/settings.json"
+    assert run(["install", "claude", "--yes"]) == 0
+    settings.write_text(
+        text := json.dumps({"permissions": allowed | {"ask": ["Bash(moot relay *)"]}})
+    )
+    assert run(["install", "claude", "--undo", "--yes"]) == 0
+    assert settings.read_text() == text
+
+
 def test_another_makers_server_of_the_same_name_is_left_alone(isolated):
     theirs = '{"mcpServers": {"moot": {"command": "npx", "args": ["moot-chat"]}}}'
     (isolated / ".claude.json").write_text(theirs)

@@ -97,7 +97,7 @@ def read(protocol="pick", least=2, **fields):
 
 
 def seen(understood):
-    shown = understood.model_dump(exclude={"leaning", "removed", "typed", "source", "notices"})
+    shown = understood.model_dump(exclude={"leaning", "removed", "typed", "brief", "notices"})
     return shown | {"options": sorted(shown["options"], key=str)}
 
 

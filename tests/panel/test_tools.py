@@ -107,12 +107,11 @@ def test_a_catastrophic_search_ends_with_a_reason(
 
 def test_exhibits_keep_their_words_and_get_distinct_names(make_folder):
     root = make_folder({"a/run.txt": "12 ms\r\n".encode("utf-16"), "b/run.txt": "We like B\n"})
-    exhibits, cuts = load_exhibits([root / "a/run.txt", root / "b/run.txt", root / "a/run.txt"])
+    exhibits = load_exhibits([root / "a/run.txt", root / "b/run.txt", root / "a/run.txt"])
     assert [(e.path, e.text) for e in exhibits] == [
         ("exhibit:run.txt", "12 ms\n"),
         ("exhibit:run-2.txt", "We like B\n"),
     ]
-    assert cuts == ()
 
 
 def test_an_exhibit_that_cannot_be_shown_is_refused(make_folder):

@@ -141,7 +141,7 @@ def test_no_way_of_reading_shows_a_secret(make_repo, git, ask):
         dossier.commits[0],
         run_tool(snapshot, "read", {"path": "database.py"}),
         run_tool(snapshot, "grep", {"pattern": "DATABASE"}),
-        load_exhibits([root / "database.py"])[0][0].text,
+        load_exhibits([root / "database.py"])[0].text,
     ]
     assert all(f"app:{MASK}@db" in text and secret not in text for text in shown)
     assert secret not in dossier.model_dump_json()

@@ -193,7 +193,7 @@ SAVED = {
 def test_a_file_reads_the_same_however_it_was_saved(make_folder, form):
     root = make_folder({"a.py": SAVED[form]})
     snapshot = Snapshot.take(root)
-    assert load_exhibits([root / "a.py"])[0][0].text == snapshot.text("a.py")
+    assert load_exhibits([root / "a.py"])[0].text == snapshot.text("a.py")
     assert snapshot.text("a.py").startswith(TEXT)
     assert [hit.line for hit in snapshot.search("Café|= 10$").hits] == [1, 2]
 

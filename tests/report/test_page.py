@@ -6,6 +6,7 @@ import pytest
 
 from moot.backends.types import Fault
 from moot.run import archive
+from moot.run.store import find
 from moot.testing import Scripted, prefers
 from tests.support.pick import WORKERS
 
@@ -123,7 +124,7 @@ def test_a_debate_has_two_sides_and_a_council_sits_abreast(decide, visit):
 
 def test_each_seats_prompt_is_exact_and_the_shared_part_is_given_once(decide, visit):
     result = decide("pick")
-    tab, sent = visit(result), archive.conversations(result.run)
+    tab, sent = visit(result), archive.conversations(find(result.run), result)
     assert tab.texts(".shared pre") == [sent[0].shared]
     assert tab.texts(".seat > pre:first-of-type") == [request.prompt for request in sent]
     assert tab.texts(".seat h3 code") == ['read {"path": "app/db.py"}']

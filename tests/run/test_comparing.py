@@ -48,6 +48,14 @@ def test_a_comparison_is_shown_verified_and_exported_with_no_model(root, tmp_pat
     assert f"moot apply {result.run}" in command("show", result.run).out
 
 
+def test_an_accepted_comparison_names_its_record_in_the_projects_own_folder(root):
+    (root / "moot.toml").write_text('records = "design/log"\n')
+    result = moot.compare(**flags("plain", "indexed"))
+    accepted = moot.accept(result.run)
+    assert accepted.record.startswith("design/log/")
+    assert moot.show(result.run).record.path == accepted.record
+
+
 def test_one_candidate_is_compared_with_the_base(root):
     assert moot.compare(**flags("plain")).winner == "plain"
 

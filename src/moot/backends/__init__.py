@@ -1,1 +1,1 @@
-"""Ways to reach a model. Each is imported on use: the provider SDKs take seconds to load."""
+"""Ways to reach a model. Each is imported on use, for the sake of start-up."""

@@ -7,10 +7,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from moot.backends.endpoint import Endpoint
 from moot.backends.probe import dig
+from moot.backends.turns import parsed
 from moot.backends.types import Fault, Response
 from moot.patterns import lazy
 from moot.text import one_line
@@ -65,16 +66,9 @@ def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
     return max(seconds, 0) if math.isfinite(seconds) else None
 
 
-def _parsed(body: str) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _words(body: str) -> str:
     """The message in an error body, wherever this server keeps it."""
-    found = _parsed(body)
+    found = parsed(body)
     if found is None:
         return re.sub(r"<[^<>]*>", " ", body)
     if isinstance(found, list) and found:
@@ -100,7 +94,7 @@ class Faults:
         """Raises the fault that the server reports, if there is one."""
         if not response.is_success:
             raise self.of_status(response.status_code, response.headers, response.text)
-        reply = _parsed(response.text)
+        reply = parsed(response.text)
         # Gateways send the 200 first, and report a later failure in the body.
         choices = dig(reply, "choices")
         first = choices[0] if isinstance(choices, list) and choices else None
@@ -161,10 +155,8 @@ class Faults:
         return Fault("transient", f"the connection to {url} was cut {said}. Try again later.")
 
     def garbage(self, body: str) -> Fault:
-        said = self._quote(200, body)
-        return Fault(
-            "transient", f"{self.endpoint.url} sent no model's reply {said}. Check the URL."
-        )
+        url, said = self.endpoint.url, self._quote(200, body)
+        return Fault("transient", f"{url} sent no model's reply {said}. Check the URL.")
 
     def without_key(self, response: Response) -> Response:
         """A server can echo the key in a reply too. A stand-in such as "none" is only a word."""

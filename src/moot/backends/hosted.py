@@ -12,7 +12,6 @@ from moot.backends.turns import (
     ANSWER,
     NO_REPLY,
     all_tools,
-    answer_in,
     as_json,
     is_object,
     output_limit,
@@ -81,16 +80,8 @@ class Hosted(Remote):
 
     def _read(self, reply: Any) -> Response:
         turn = self._format.read(reply)
-        answer = answer_in(turn.calls)
-        calls = [call.model_dump() for call in turn.calls]
-        return Response(
-            text=turn.text if answer is None else answer,
-            calls=tuple(turn.calls) if answer is None else (),
-            finish=turn.finish,
-            usage=self._usage(reply),
-            native={"items": turn.items, "calls": calls},
-            by_tool=answer is not None,
-        )
+        native = {"items": turn.items, "calls": [call.model_dump() for call in turn.calls]}
+        return turn.response(self._usage(reply), native)
 
     def _usage(self, reply: Any) -> Usage:
         from genai_prices import extract_usage

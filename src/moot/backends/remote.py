@@ -24,7 +24,6 @@ class Remote:
         self._name = name
         self._endpoint = endpoint
         self._free = provider in ("ollama", "local")
-        self._faults = Faults(endpoint, name)
         self._facts = Facts(
             "ollama" if provider == "ollama" else "hosted" if provider else "unknown"
         )

@@ -1,10 +1,9 @@
 """What every back end does to a request, whatever the format on the wire."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
-from moot.backends.types import LEAST_REPLY, Request, Tool, ToolCall, Traits, size
+from moot.backends.types import LEAST_REPLY, Exchange, Request, Tool, ToolCall, Traits, size
 from moot.patterns import lazy
 
 ANSWER = "answer"
@@ -21,22 +20,21 @@ def all_tools(request: Request) -> tuple[Tool, ...]:
     return (*request.tools, answer)
 
 
-def answer_in(calls: Sequence[ToolCall]) -> str | None:
-    """Answers that differ are all given, so that the reply goes back for repair."""
-    answers = dict.fromkeys(call.arguments for call in calls if call.name == ANSWER)
-    return "\n".join(answers) if answers else None
-
-
 def sendable(call: ToolCall) -> ToolCall:
     """Servers parse the tool calls in a history, and fail on arguments that are not an object."""
     return call if is_object(call.arguments) else call.model_copy(update={"arguments": "{}"})
 
 
-def is_object(text: str) -> bool:
+def parsed(text: str) -> Any:
+    """None if it is not JSON."""
     try:
-        return isinstance(json.loads(text), dict)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        return False
+        return None
+
+
+def is_object(text: str) -> bool:
+    return isinstance(parsed(text), dict)
 
 
 def as_json(value: Any) -> str:
@@ -55,19 +53,12 @@ def defused(request: Request) -> Request:
     def plain(text: str) -> str:
         return _CONTROL_TOKEN.sub("< ", text)
 
-    history = tuple(
-        turn.model_copy(
-            update={"results": tuple(map(plain, turn.results)), "feedback": plain(turn.feedback)}
-        )
-        for turn in request.history
-    )
-    return request.model_copy(
-        update={
-            "shared": plain(request.shared),
-            "prompt": plain(request.prompt),
-            "history": history,
-        }
-    )
+    def past(turn: Exchange) -> Exchange:
+        results = tuple(map(plain, turn.results))
+        return Exchange(response=turn.response, results=results, feedback=plain(turn.feedback))
+
+    texts = {"shared": plain(request.shared), "prompt": plain(request.prompt)}
+    return request.model_copy(update={**texts, "history": tuple(map(past, request.history))})
 
 
 def output_limit(request: Request, traits: Traits) -> int:

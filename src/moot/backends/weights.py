@@ -5,8 +5,8 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -121,21 +121,16 @@ class Store:
         digest = hashlib.sha256(identity.encode()).hexdigest()[:8]
         return self.folder / f"{slug(source.name.rpartition('/')[2])}-{digest}{suffix}"
 
-    @contextmanager
-    def _locked(self, source: Source) -> Iterator[None]:
+    def _locked(self, source: Source) -> AbstractContextManager[object]:
         from filelock import FileLock, Timeout
 
         self.folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self._path(source, ".lock"))
         try:
-            lock.acquire(timeout=1)
+            return lock.acquire(timeout=1)
         except Timeout:
             self.say(f"Waiting for another run that is preparing {name_of(source)}.")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+            return lock.acquire()
 
     def _make(self, source: Source) -> Path:
         from moot.backends.convert import convert

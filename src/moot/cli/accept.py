@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moot.cli.common import Home, Json, Repo, interactive, print_json, say, tell, text, warn
+from moot.cli.common import Home, Json, Repo, interactive, output, tell, text, warn
+from moot.text import one_line
 
 if TYPE_CHECKING:
     from moot.decisions.accept import Accepted
@@ -56,10 +57,7 @@ def accept(
         run, supersedes=supersedes, bundle=bundle, dry_run=dry_run, repo=repo, **given
     )
     warn(accepted.warnings)
-    if as_json:
-        print_json(accepted.model_dump(mode="json"))
-    else:
-        say(*_lines(accepted))
+    output(accepted, _lines(accepted), as_json)
 
 
 def _asked(
@@ -83,8 +81,6 @@ def _asked(
 
 
 def _menu(question: str, entries: Sequence[str]) -> str:
-    from moot.text import one_line
-
     tell(*(f"  {number}. {one_line(entry)}" for number, entry in enumerate(entries, 1)))
     typed: str = typer.prompt(question, err=True).strip()
     numbered = {str(number): entry for number, entry in enumerate(entries, 1)}

@@ -1,14 +1,10 @@
 """`moot adr`: list the decision records, and check that their reasons still hold."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from moot.cli.common import Json, Repo, Sandbox, print_json, say, text, warn
-
-if TYPE_CHECKING:
-    from moot.settings import Settings
+from moot.cli.common import Json, Repo, Sandbox, output, print_json, project, say, text, warn
 
 app = typer.Typer(help="List decision records, and check their premises.", no_args_is_help=True)
 
@@ -21,13 +17,10 @@ def list_records(repo: Repo = None, as_json: Json = False) -> None:
     from moot.records.folder import load_records
     from moot.records.lines import listed, rows
 
-    root, settings = _project(repo)
+    root, settings = project(repo)
     records, notices = load_records(root, settings.records)
     warn(notices)
-    if as_json:
-        print_json(rows(records))
-    else:
-        say(*listed(records))
+    output(rows(records), listed(records), as_json)
 
 
 @app.command()
@@ -53,7 +46,7 @@ def check(
     from moot.records.check import check_records
     from moot.repo.git import repository_root
 
-    root, settings = _project(repo, sandbox)
+    root, settings = project(repo, sandbox=sandbox)
     checked = check_records(
         root,
         settings.records,
@@ -85,10 +78,7 @@ def bearing_on(
     from moot.records.lines import bearing_report
 
     found = records_for(*paths, repo=repo)
-    if as_json:
-        print_json([record.model_dump(mode="json") for record in found])
-    else:
-        say(*bearing_report(found))
+    output(found, bearing_report(found), as_json)
 
 
 @app.command()
@@ -106,7 +96,7 @@ def reaffirm(
     from moot.records.check import plan_reaffirm
     from moot.records.lines import reaffirm_report
 
-    root, settings = _project(repo, sandbox)
+    root, settings = project(repo, sandbox=sandbox)
     changes, was = plan_reaffirm(
         root,
         record,
@@ -116,19 +106,7 @@ def reaffirm(
     )
     apply(root, changes)
     warn(was.warnings)
-    if as_json:
-        fields = was.model_dump(mode="json")
-        kept = {name: fields[name] for name in ("problems", "warnings")}
-        print_json({"format": 1, "reaffirmed": fields["stale"], **kept})
-    else:
-        say(*reaffirm_report(was))
+    fields = {"reaffirmed": was.stale, "problems": was.problems, "warnings": was.warnings}
+    output({"format": 1, **fields}, reaffirm_report(was), as_json)
     if was.problems:
         raise typer.Exit(1)
-
-
-def _project(repo: Path | None, sandbox: str | None = None) -> tuple[Path, "Settings"]:
-    from moot.records.folder import project_root
-    from moot.settings import load_settings
-
-    root = project_root(repo)
-    return root, load_settings(root, {"sandbox": sandbox})

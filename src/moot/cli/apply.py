@@ -36,7 +36,7 @@ def apply(
             raise typer.Abort
     applied = api.apply(run, choose=choose, to=to)
     if as_json:
-        print_json(applied.model_dump(mode="json"))
+        print_json(applied)
     elif applied.changes:
         after = f"To go there: git switch {to}" if to else "Nothing is staged or committed."
         say(

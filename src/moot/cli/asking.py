@@ -174,7 +174,7 @@ def _start(
     markdown: bool,
     **flags: Any,
 ) -> None:
-    from moot.cli.present import carry_out, finish
+    from moot.cli.present import carry_out
     from moot.run.arguments import decide
 
     arguments: Any = {key: value for key, value in flags.items() if value is not None}
@@ -185,8 +185,11 @@ def _start(
     may_ask = common.interactive() and not (yes or as_json)
     while True:
         try:
-            result = carry_out(
+            carry_out(
                 lambda live: decide(name, question, arguments | {"progress": live}, **terms),
+                as_json,
+                markdown,
+                offer=may_ask,
                 ask_cost=may_ask and "budget" not in arguments,
                 ask_notes=may_ask,
             )
@@ -196,5 +199,3 @@ def _start(
             common.tell(error.message)
             given = typer.prompt("Another option (Name: description)", err=True)
             arguments["options"] = [*arguments.get("options", ()), given]
-        else:
-            finish(result, as_json=as_json, markdown=markdown, offer=may_ask)

@@ -6,37 +6,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moot.cli.common import (
-    ApiKeyEnv,
-    BaseUrl,
-    Json,
-    Model,
-    Repo,
-    Timeout,
-    TokenLimit,
-    fancy,
-    print_json,
-    say,
-    tell,
-    warn,
-)
+from moot.cli import common
+from moot.cli.common import Json, Repo, fancy, output, project, tell, warn
+from moot.text import plural
 
 if TYPE_CHECKING:
     from moot.run.audition_card import Card
 
 
 def audition(
-    model: Model = None,
-    base_url: BaseUrl = None,
-    api_key_env: ApiKeyEnv = None,
+    model: common.Model = None,
+    base_url: common.BaseUrl = None,
+    api_key_env: common.ApiKeyEnv = None,
     full: Annotated[
         bool, typer.Option("--full", help="Give a small model all the cases too.")
     ] = False,
     budget: Annotated[
         float | None, typer.Option(metavar="USD", help="Stop before spending more.")
     ] = None,
-    token_limit: TokenLimit = None,
-    timeout: Timeout = None,
+    token_limit: common.TokenLimit = None,
+    timeout: common.Timeout = None,
     repo: Repo = None,
     as_json: Json = False,
 ) -> None:
@@ -44,13 +33,12 @@ def audition(
     import asyncio
 
     from moot.cli.live import Watcher
-    from moot.records.folder import project_root
-    from moot.settings import check_settled, load_settings
+    from moot.settings import check_settled
     from moot.setup.audition import trial
 
     flags = {"model": model, "base_url": base_url, "api_key_env": api_key_env}
     limits = {"budget": budget, "token_limit": token_limit, "timeout": timeout}
-    settings = load_settings(project_root(repo), {**flags, **limits})
+    _, settings = project(repo, **flags, **limits)
     check_settled(n for n in settings.notices if n.code == "unnamed-key")
     warn(settings.notices)
     try:
@@ -60,10 +48,7 @@ def audition(
     finally:
         if fancy(sys.stderr):
             typer.echo("\r\x1b[K", err=True, nl=False)
-    if as_json:
-        print_json(card.model_dump(mode="json"))
-    else:
-        say(*_report(card))
+    output(card, _report(card), as_json)
 
 
 def _advance(done: int, of: int) -> None:
@@ -75,7 +60,6 @@ def _advance(done: int, of: int) -> None:
 
 def _report(card: "Card") -> Iterator[str]:
     from moot.report.facts import tokens
-    from moot.text import plural
 
     score, usage = card.score, card.usage
     rows = [

@@ -13,6 +13,7 @@ from moot.text import MAX_INPUT_BYTES, decode_input, printable
 
 if TYPE_CHECKING:
     from moot.brief import Notice
+    from moot.settings import Settings
 
 
 def _said_aloud(context: typer.Context, name: str) -> str:
@@ -108,7 +109,23 @@ def warn(notices: Iterable["Notice"]) -> None:
 
 
 def print_json(value: object) -> None:
-    typer.echo(json.dumps(value, indent=2))
+    typer.echo(json.dumps(value, indent=2, default=lambda model: model.model_dump(mode="json")))
+
+
+def output(value: object, lines: Iterable[str], as_json: bool) -> None:
+    """Print a result in the form that was asked for."""
+    if as_json:
+        print_json(value)
+    else:
+        say(*lines)
+
+
+def project(repo: Path | None, **flags: Any) -> tuple[Path, "Settings"]:
+    from moot.records.folder import project_root
+    from moot.settings import load_settings
+
+    root = project_root(repo)
+    return root, load_settings(root, flags)
 
 
 def interactive() -> bool:

@@ -11,8 +11,7 @@ _CANDIDATES = ("worktrees", "branches", "patches", "base")
 @borrowing("checks", *_CANDIDATES, "carry", "jobs", "sandbox", "exclude", "repo")
 def compare(as_json: Json = False, markdown: Markdown = False, **flags: Any) -> None:
     """Give every branch, worktree or patch the same tests. No model is needed."""
-    from moot.cli.present import carry_out, finish
+    from moot.cli.present import carry_out
     from moot.run import comparing
 
-    result = carry_out(lambda live: comparing.compare(progress=live, **flags))
-    finish(result, as_json=as_json, markdown=markdown)
+    carry_out(lambda live: comparing.compare(progress=live, **flags), as_json, markdown)

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable, Coroutine
+from contextlib import closing
 from typing import Any, NoReturn
 
 import typer
@@ -18,27 +19,35 @@ from moot.run.loop import run_loop
 
 def carry_out(
     work: Callable[[Watcher], Coroutine[Any, Any, AnyResult]],
+    as_json: bool,
+    markdown: bool = False,
     *,
+    offer: bool = False,
     ask_cost: bool = False,
     ask_notes: bool = False,
-) -> AnyResult:
-    """After Ctrl-C, the result is the stopped run."""
-    watcher = Watcher(ask_cost=ask_cost, ask_notes=ask_notes)
-    try:
-        return run_loop(work(watcher))
-    except KeyboardInterrupt:
-        if not watcher.run:
-            raise Stopped("Interrupted before the first seat.", code="interrupted") from None
-        return run_loop(archive.show(watcher.run))
-    finally:
-        watcher.close()
+) -> NoReturn:
+    """Print the result, and exit with its code. After Ctrl-C, the result is the stopped run."""
+    with closing(Watcher(ask_cost=ask_cost, ask_notes=ask_notes)) as watcher:
+        try:
+            result = run_loop(work(watcher))
+        except KeyboardInterrupt:
+            if not watcher.run:
+                raise Stopped("Interrupted before the first seat.", code="interrupted") from None
+            result = run_loop(archive.show(watcher.run))
+    if as_json or not result.error:
+        present(result, as_json=as_json, markdown=markdown)
+    if result.error:
+        tell(f"moot: {result.error.message}")
+    if offer:
+        _offer_to_accept(result)
+    raise typer.Exit(result.exit_code)
 
 
 def present(
     result: AnyResult, *, as_json: bool = False, markdown: bool = False, full: bool = False
 ) -> None:
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     elif markdown:
         from moot.report.markdown import comment
 
@@ -49,19 +58,6 @@ def present(
         typer.echo("\n" + (terminal.coloured if fancy(sys.stdout) else terminal.joined)(lines))
     else:
         say(terminal.plain(result, full=full))
-
-
-def finish(
-    result: AnyResult, *, as_json: bool = False, markdown: bool = False, offer: bool = False
-) -> NoReturn:
-    """Print the result of a command that ran seats, and exit with its code."""
-    if as_json or not result.error:
-        present(result, as_json=as_json, markdown=markdown)
-    if result.error:
-        tell(f"moot: {result.error.message}")
-    if offer:
-        _offer_to_accept(result)
-    raise typer.Exit(result.exit_code)
 
 
 def _offer_to_accept(result: AnyResult) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moot.cli.common import Home, Json, RunName, print_json, say, standard_input, text
+from moot.cli.common import Home, Json, RunName, output, say, standard_input, text
 from moot.errors import InputError
 from moot.text import read_text, shortened
 
@@ -34,10 +34,10 @@ def relay(
 ) -> None:
     """Move a relay run on, or act as one of its seats. It never runs code or calls a model."""
     if seat is None:
-        from moot.cli.present import carry_out, finish
+        from moot.cli.present import carry_out
         from moot.run.relay import go_on
 
-        finish(carry_out(lambda live: go_on(run, live)), as_json=as_json)
+        carry_out(lambda live: go_on(run, live), as_json)
     _act(run, seat, action or ["part", "1"], executes=False)
 
 
@@ -50,11 +50,8 @@ def seats(run: RunName = "last", as_json: Json = False) -> None:
 
     found = store.find(run)
     waiting = asyncio.run(relay.waiting(found.header.id))
-    if as_json:
-        print_json([{"seat": request.seat, "schema": request.reply_schema} for request in waiting])
-    else:
-        names = [request.seat for request in waiting]
-        say(seat_orders(found.header.id, names, relay.all_by_host(found)))
+    orders = seat_orders(found.header.id, [one.seat for one in waiting], relay.all_by_host(found))
+    output([{"seat": one.seat, "schema": one.reply_schema} for one in waiting], [orders], as_json)
 
 
 def seat(

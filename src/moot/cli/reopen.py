@@ -1,5 +1,6 @@
 """`moot reopen`: argue a decision again, and show what changed."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -30,12 +31,10 @@ def reopen(
     **flags: Any,
 ) -> None:
     """Argue a question again, with a new fact, constraint or option, and show what changed."""
-    from moot.cli.present import carry_out, finish
+    from moot.cli.present import carry_out
     from moot.decisions import reopen as api
 
     may_ask = interactive() and not (yes or as_json)
-    result = carry_out(
-        lambda live: api.reopen(record, facts=facts or (), drop=drop or (), progress=live, **flags),
-        ask_cost=may_ask and "budget" not in flags,
-    )
-    finish(result, as_json=as_json, markdown=markdown, offer=may_ask)
+    work = partial(api.reopen, record, facts=facts or (), drop=drop or (), **flags)
+    ask_cost = may_ask and "budget" not in flags
+    carry_out(lambda live: work(progress=live), as_json, markdown, offer=may_ask, ask_cost=ask_cost)

@@ -9,7 +9,7 @@ import typer
 
 from moot.cli.accept import Bundle
 from moot.cli.asking import borrowing
-from moot.cli.common import Json, Yes, confirm, interactive, print_json, say, text, warn
+from moot.cli.common import Json, Yes, confirm, interactive, output, text, warn
 from moot.cli.reopen import MODEL_FLAGS
 from moot.errors import Stopped
 from moot.text import listing, one_line, plural, shortened
@@ -54,17 +54,13 @@ def review(
     """Debate a review's tagged items, and propose their records."""
     flags |= {"plan": plan, "both_ways": both_ways or None, "bundle": bundle, "dry_run": dry_run}
     may_ask = interactive() and not (yes or as_json or dry_run)
-    reviewed = _carry_out(file, may_ask, run_id=run_id, max_debates=max_debates, **flags)
     while True:
+        reviewed = _carry_out(file, may_ask, run_id=run_id, max_debates=max_debates, **flags)
         warn(reviewed.warnings)
-        if as_json:
-            print_json(reviewed.model_dump(mode="json"))
-        else:
-            say(*_lines(reviewed))
+        output(reviewed, _lines(reviewed), as_json)
         if not (may_ask and _at_the_cap(reviewed) and confirm("\nDebate one more?")):
             raise typer.Exit(reviewed.exit_code)
-        cap = reviewed.debates + 1
-        reviewed = _carry_out(file, may_ask, run_id=reviewed.run_id, max_debates=cap, **flags)
+        run_id, max_debates = reviewed.run_id, reviewed.debates + 1
 
 
 def _carry_out(file: Path, may_ask: bool, **flags: Any) -> "Reviewed":

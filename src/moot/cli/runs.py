@@ -1,5 +1,6 @@
 """Commands on stored runs."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from moot.cli import common
 from moot.cli.common import Json, Markdown, RunName, Yes, print_json, say, tell, text
 from moot.errors import InputError
+from moot.text import fold, plural
 
 SHOWN = 20
 
@@ -33,7 +35,6 @@ def runs(
 ) -> None:
     """List, filter and prune your runs."""
     from moot.run import listing
-    from moot.text import fold, plural
 
     filters = (protocol, status, repo, search, older_than)
     given = [fold(str(value)).strip() for value in filters if value is not None]
@@ -46,7 +47,7 @@ def runs(
     )[:limit]
     shown = found if as_json or prune or limit else found[:SHOWN]
     if as_json:
-        print_json([summary.model_dump(mode="json") for summary in shown])
+        print_json(shown)
     elif shown:
         say(*listing.table(shown))
     else:
@@ -137,16 +138,12 @@ def resume(
     markdown: Markdown = False,
 ) -> None:
     """Go on with a run, paying for nothing twice."""
-    from moot.cli.present import carry_out, finish
+    from moot.cli.present import carry_out
     from moot.run import runner
 
-    result = carry_out(
-        lambda live: runner.resume(
-            run, budget=budget, token_limit=token_limit, timeout=timeout, progress=live
-        )
-    )
+    work = partial(runner.resume, run, budget=budget, token_limit=token_limit, timeout=timeout)
     offer = common.interactive() and not (yes or as_json)
-    finish(result, as_json=as_json, markdown=markdown, offer=offer)
+    carry_out(lambda live: work(progress=live), as_json, markdown, offer=offer)
 
 
 def verify(
@@ -163,7 +160,6 @@ def verify(
 
     from moot.run import archive
     from moot.run.integrity import NOT_RECOUNTED
-    from moot.text import plural
 
     result = asyncio.run(archive.verify(run))
     if rerun:
@@ -171,15 +167,12 @@ def verify(
 
         for line in run_again(run, result, repo, sandbox):
             (common.tell if as_json else say)(line)
-    if as_json:
-        print_json(result.model_dump(mode="json"))
-        return
     outcome = f"{result.outcome}: {result.winner}" if result.winner else result.outcome
     seats = plural(len(result.seats), "seat")
     said = f"The replies of {seats} give its result again ({outcome})."
     if NOT_RECOUNTED in result.warnings:
         said = f"Its checksums and evidence hold ({outcome}). {NOT_RECOUNTED.message}"
-    say(f"Verified run {result.run}. {said}")
+    common.output(result, [f"Verified run {result.run}. {said}"], as_json)
 
 
 def export(

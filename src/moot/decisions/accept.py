@@ -14,7 +14,6 @@ from moot.errors import InputError
 from moot.records.changes import Change, apply, locked
 from moot.records.check import check_records
 from moot.records.checkout import inside, read_page
-from moot.records.decision import Decision
 from moot.records.folder import load_records, on_disk, project_root, resolve
 from moot.records.names import BUNDLE_SUFFIX, bundle_path, is_document
 from moot.records.reader import parse_record
@@ -91,15 +90,18 @@ def accept(
         elif not is_new:
             changes += confirmed(root, changes)
         if bundle and not inside(root, bundle_path(record)).exists():
-            whole = archive.export(stored.header.id if stored.folder else run)
-            changes.append(
-                Change(path=bundle_path(record), before=None, after=with_plain_ids(whole))
-            )
+            whole = with_plain_ids(archive.export(stored.header.id if stored.folder else run))
+            changes.append(Change(path=bundle_path(record), before=None, after=whole))
         if not dry_run:
             apply(root, changes)
-    notices = [*(landing.notices if landing else ()), *_unrecorded(changes[0], choice)]
-    notices += on_disk(root, settings.records).read(())[1] if is_new else ()
-    return _finish(root, settings, changes, notices, dry_run, decision)
+    notices = landing.notices if landing else []
+    if is_new:
+        notices += on_disk(root, settings.records).read(())[1]
+    elif choice != Choice(option=choose):
+        message = f"{record} was written earlier, so its text stays. Add your words by hand."
+        notices.append(Notice(code="already-recorded", message=message))
+    accepted = _finish(root, settings, changes, notices, dry_run)
+    return accepted.model_copy(update={"against_verdict": decision.against_verdict})
 
 
 def is_record(name: str | Path) -> bool:
@@ -132,22 +134,11 @@ def _accept_record(root: Path, wanted: str, dry_run: bool) -> Accepted:
         changes += confirmed(root, changes)
         if not dry_run:
             apply(root, changes)
-    return _finish(root, settings, changes, [], dry_run, None)
-
-
-def _unrecorded(record: Change, choice: Choice) -> Iterator[Notice]:
-    if record.before is not None and choice != Choice(option=choice.option):
-        message = f"{record.path} was written earlier, so its text stays. Add your words by hand."
-        yield Notice(code="already-recorded", message=message)
+    return _finish(root, settings, changes, [], dry_run)
 
 
 def _finish(
-    root: Path,
-    settings: Settings,
-    changes: Sequence[Change],
-    notices: list[Notice],
-    dry_run: bool,
-    decision: Decision | None,
+    root: Path, settings: Settings, changes: Sequence[Change], notices: list[Notice], dry_run: bool
 ) -> Accepted:
     path, text = changes[0].path, changes[0].after
     record, stamp = parse_record(text, path), read_stamp(text, path)
@@ -162,7 +153,6 @@ def _finish(
         title=record.title,
         status=record.status,
         chosen=stamp.chosen if stamp else None,
-        against_verdict=bool(decision and decision.against_verdict),
         dry_run=dry_run,
         files=tuple(map(_written, made)),
         warnings=tuple(notices),

@@ -106,11 +106,8 @@ def chosen(result: AnyResult, typed: str | None, *, reasoned: bool = False) -> s
         return result.renamed[former]
     if not reasoned and words not in choices(result):
         among = [name for name in names if fold(words) in fold(name)]
-        if (
-            hint := f" Did you mean {listing(among, 'or')}?"
-            if among
-            else did_you_mean(words, names)
-        ):
+        hint = f" Did you mean {listing(among, 'or')}?" if among else did_you_mean(words, names)
+        if hint:
             raise InputError(
                 f'"{words}" does not name one option of this run.{hint} '
                 "If it is a choice of your own, add --because."
@@ -174,11 +171,10 @@ def decision(
     against = _distinct([*grounds.against, *lost[:1]], grounds.reasons)
     options = considered(result, account)
     options.setdefault(name, Option(name=name))
+    is_stock = brief.feature and brief.question in STOCK_QUESTION.values()
     return Decision(
         title=one_line(choice.title) or title_for(brief.question, name),
-        question=""
-        if brief.feature and brief.question in STOCK_QUESTION.values()
-        else brief.question,
+        question="" if is_stock else brief.question,
         context=brief.feature,
         constraints=brief.constraints,
         options=tuple(options.values()),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Unpack
 
-from moot.brief import Frozen, Notice, Option
+from moot.brief import Frozen, Notice
 from moot.decisions.accept import accept
 from moot.decisions.recording import REVIEW_ITEM, settled
-from moot.decisions.review_items import ReviewItem, parse_review
+from moot.decisions.review_items import Asked, ReviewItem, parse_review
 from moot.decisions.review_log import Entry, ReviewLog, key_of, review_log
 from moot.errors import InputError
 from moot.intake.user_input import UserInput
@@ -28,6 +28,7 @@ MAX_DEBATES = 2
 MAX_ITEMS = 200
 
 _UNCLEAR = ("too-few-options", "too-many-options", "duplicate-options", "too-long")
+_PAUSED: tuple[Status, ...] = ("failed", "stopped", "waiting")
 _TAGGED = "It is tagged user-decision."
 
 State = Literal[
@@ -35,17 +36,12 @@ State = Literal[
 ]
 
 
-class Item(Frozen):
+class Item(Asked):
     """`proposed` was landed by this call, and `decided` earlier. `yours` is for the user to settle.
 
     `held` is over the cap, and `queued` waits for an earlier debate. `waiting` lists relay seats.
     """
 
-    section: str
-    number: int
-    line: int
-    question: str
-    options: tuple[Option, ...]
     state: State
     reason: str | None = None
     run: str | None = None
@@ -97,9 +93,8 @@ async def review(
     path = Path(file) if Path(file).exists() else root / file
     items, settings = parse_review(read_text(path, "review")), load_settings(root)
     if len(items) > MAX_ITEMS:
-        raise InputError(
-            f"{file} has {len(items):,} tagged items, over the limit of {MAX_ITEMS}. Split it."
-        )
+        count = f"{len(items):,} tagged items"
+        raise InputError(f"{file} has {count}, over the limit of {MAX_ITEMS}. Split it.")
     inside = path.resolve().is_relative_to(root)
     source = path.resolve().relative_to(root).as_posix() if inside else path.name
     terms = {"plan": plan or _plan_of(root, source, settings), "both_ways": both_ways}
@@ -111,7 +106,7 @@ async def review(
             source=source,
             request=request,
             setup=setup | {"repo": root},
-            review_log=listed,
+            log=listed,
             pipeline=run_id or _unfinished(listed, items) or new_id(),
             cap=max_debates,
             on_record=_on_record(root, settings),
@@ -161,7 +156,7 @@ class _Pipeline:
     source: str
     request: UserInput
     setup: Setup
-    review_log: ReviewLog
+    log: ReviewLog
     pipeline: str
     cap: int
     on_record: dict[str, dict[str, Any]]
@@ -171,11 +166,11 @@ class _Pipeline:
     items: list[Item] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
-    def _count(self, *states: State) -> int:
+    def _count(self, *states: str) -> int:
         return sum(item.state in states for item in self.items)
 
     async def take(self, item: ReviewItem) -> None:
-        about = item.model_dump(include={"section", "number", "line", "question", "options"})
+        about = item.model_dump(include=set(Asked.model_fields))
         self.items.append(Item(**about, **await self._settle(item, key_of(item))))
 
     async def _settle(self, item: ReviewItem, key: str) -> dict[str, Any]:
@@ -183,15 +178,16 @@ class _Pipeline:
             return {"state": "decided", **self.on_record[key]}
         tagged = item.tag == "user-decision"
         # A landing changes files, which would abort a debate that is under way.
-        if not tagged and self._count("waiting", "stopped", "failed"):
+        if not tagged and self._count(*_PAUSED):
             return {"state": "queued"}
-        run = self.review_log.run(key)
+        run = self.log.run(key)
         if run and self._outdated(key, run, tagged):
             run = None
         if run and self.dry_run and not run.is_finished:
             return {"state": "queued", "run": run.header.id, "reason": "Its debate has begun."}
         if run:
-            return await self._ended(key, await advance(run, *self._models()))
+            result = await advance(run, given_backends(self.setup), self.progress)
+            return await self._ended(key, result)
         if not tagged and self._count("held"):
             return self._held()
         try:
@@ -211,11 +207,8 @@ class _Pipeline:
         """The item's tag has changed, or --force now overrules the rule that turned it away."""
         if tagged != run.header.draft["terms"]["user_decision"]:
             return True
-        turned_away = not tagged and not self.review_log.entries[key].debated
+        turned_away = not tagged and not self.log.entries[key].debated
         return turned_away and self.setup.get("force", False)
-
-    def _models(self) -> tuple[Any, Progress]:
-        return given_backends(self.setup), self.progress
 
     def _prepare(self, item: ReviewItem, key: str) -> Run:
         if len(item.verbatim) > MAX_ITEM:
@@ -234,22 +227,16 @@ class _Pipeline:
 
     async def _begin(self, key: str, run: Run) -> dict[str, Any]:
         refusal = run.header.refusal
-        if (
-            not refusal
-            and self.review_log.debates(self.pipeline) + self._count("planned") >= self.cap
-        ):
+        if not refusal and self.log.debates(self.pipeline) + self._count("planned") >= self.cap:
             return self._held()
         if self.dry_run:
             return {"state": "yours" if refusal else "planned", "reason": refusal}
-        self.review_log.put(
-            key, Entry(run=run.header.id, pipeline=self.pipeline, debated=not refusal)
-        )
-        given, progress = self._models()
+        self.log.put(key, Entry(run=run.header.id, pipeline=self.pipeline, debated=not refusal))
         try:
-            result = await launch(run, given, progress=progress)
+            result = await launch(run, given_backends(self.setup), progress=self.progress)
         except InputError:
-            if not self.review_log.run(key):
-                self.review_log.put(key, None)
+            if not self.log.run(key):
+                self.log.put(key, None)
             raise
         return await self._ended(key, result)
 
@@ -261,43 +248,31 @@ class _Pipeline:
             return facts | {"state": result.status, "reason": reason, "waiting": result.waiting}
         if self.dry_run and settled(result):
             return facts | {"state": "queued", "reason": "It is debated, and has yet to land."}
-        ended = facts | await asyncio.to_thread(self._land, result)
-        if ended["state"] == "proposed":
-            known = {name: ended[name] for name in ("record", "run", "chosen")}
-            self.on_record[key] = known | {"reason": "Its record is proposed."}
+        ended = facts | await asyncio.to_thread(self._land, key, result)
         if not self.dry_run:
             closed = {"open": False, "debated": result.detail is not None}
-            self.review_log.put(key, self.review_log.entries[key].model_copy(update=closed))
+            self.log.put(key, self.log.entries[key].model_copy(update=closed))
         return ended
 
-    def _land(self, result: AnyResult) -> dict[str, Any]:
+    def _land(self, key: str, result: AnyResult) -> dict[str, Any]:
         account = result.account()
         if not (result.run and account and settled(result)):
             reason = _TAGGED if result.brief.terms.user_decision else result.reason
             return {"state": "yours", "reason": account.headline if account else reason}
         landed = accept(result.run, proposed=True, bundle=self.bundle, repo=self.setup["repo"])
         self.warnings += landed.warnings
-        return {
-            "state": "proposed",
-            "reason": account.reached_by,
-            "chosen": landed.chosen,
-            "record": landed.record,
-        }
+        known = {"record": landed.record, "run": result.run, "chosen": landed.chosen}
+        self.on_record[key] = known | {"reason": "Its record is proposed."}
+        return known | {"state": "proposed", "reason": account.reached_by}
 
     def report(self) -> Reviewed:
-        paused: tuple[Literal["failed", "stopped", "waiting"], ...] = (
-            "failed",
-            "stopped",
-            "waiting",
-        )
-        status: Status = next((s for s in paused if self._count(s)), "finished")
-        if status == "finished" and self._count("held"):
-            status = "stopped"
+        otherwise: Status = "stopped" if self._count("held") else "finished"
+        status = next((status for status in _PAUSED if self._count(status)), otherwise)
         return Reviewed(
             review=self.source,
             run_id=self.pipeline,
             status="planned" if self.dry_run else status,
-            debates=self.review_log.debates(self.pipeline),
+            debates=self.log.debates(self.pipeline),
             max_debates=self.cap,
             items=tuple(self.items),
             warnings=tuple(dict.fromkeys(self.warnings)),

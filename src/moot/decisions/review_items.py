@@ -21,16 +21,19 @@ _DECIDED = lazy(r"\W*(?:decided|resolved|decidido|resuelto)\W{0,2}:", re.I)
 _HEADING = lazy(r"\W*(?:options?|evidence|opciones)\W*", re.I)
 
 
-class ReviewItem(Frozen):
+class Asked(Frozen):
     """`number` counts within `section`. `line` counts from 1."""
 
-    tag: Literal["decision", "user-decision"]
     section: str
     number: int
     line: int
     question: str
-    options: tuple[Option, ...] = ()
-    evidence: tuple[str, ...] = ()
+    options: tuple[Option, ...]
+
+
+class ReviewItem(Asked):
+    tag: Literal["decision", "user-decision"]
+    evidence: tuple[str, ...]
     verbatim: str
 
 

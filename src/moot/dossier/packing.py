@@ -59,16 +59,13 @@ class Packer:
     def add(self, path: str, numbers: Iterable[int], kind: ExcerptKind, limit: int) -> bool:
         """Take all of the lines if the total then stays within `limit`, else none."""
         held = dict.fromkeys(numbers, kind) | dict(self.held(path))
-        cost = self.cost(path, held)
+        cost = sum(self._run_cost(path, start, end) for start, end, _ in self._runs(path, held))
         spent = self.spent + cost - self._costs.get(path, 0)
         if spent > max(limit, self.spent):
             return False
         self._taken_at |= {(path, n): spent for n in held.keys() - self.held(path).keys()}
         self._held[path], self._costs[path], self.spent = held, cost, spent
         return True
-
-    def cost(self, path: str, held: Mapping[int, ExcerptKind]) -> int:
-        return sum(self._run_cost(path, start, end) for start, end, _ in self._runs(path, held))
 
     def _run_cost(self, path: str, start: int, end: int) -> int:
         if (run := (path, start, end)) not in self._run_costs:

@@ -1,5 +1,6 @@
 """What the user pinned: a file, a folder, a glob, or `path:10-40`."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,9 @@ def resolve(snapshot: Snapshot, pins: Sequence[str]) -> tuple[Pinned, list[Cut]]
             pinned[path] = None if before is None else before | lines
         elif visible or unreadable:
             pinned |= dict.fromkeys(visible)
-        elif path in state.hide or (not state.from_commit and _exists(Path(state.root, path))):
+        elif path in state.hide or (
+            not state.from_commit and os.access(Path(state.root, path), os.F_OK)
+        ):
             cuts.append(Cut(path=path, reason="left out: it is ignored, excluded or empty"))
         else:
             hint = did_you_mean(path, snapshot.paths()[:2_000]) or " Correct --file."
@@ -57,13 +60,6 @@ def _matching(paths: Sequence[str], glob: str) -> Sequence[str]:
         return under(paths, glob) if glob else paths
     except ValueError as error:
         raise InputError(f"{glob} is not a valid glob. Correct --file.") from error
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 def _lines(pin: str, span: re.Match[str], text: str) -> set[int]:

@@ -87,9 +87,8 @@ def named_files(query: Query, paths: Sequence[str]) -> list[str]:
         last = basename(module)
         rooted = (f"/{path}" for path in paths if last in path)
         same = [p[1:] for p in rooted if p.endswith(file) or splitext(p)[0].endswith(module)]
-        found += sorted(same, key=lambda path: (-file_types.weight(path), len(path)))[
-            :MOST_NAMESAKES
-        ]
+        same.sort(key=lambda path: (-file_types.weight(path), len(path)))
+        found += same[:MOST_NAMESAKES]
     return found
 
 

@@ -38,5 +38,7 @@ def edited(text: str | None, path: Path, *, undo: bool) -> str | None:
     if not undo:
         is_there = len(old) - len(kept) == len(rules())
         return text if is_there else jsonc.put(text or "", _KEYS, kept + rules())
+    if kept == old:
+        return text
     rest = jsonc.put(text or "", _KEYS, kept) if kept else jsonc.drop(text or "", _KEYS)
     return None if rest.strip() == "{}" and not path.is_symlink() else rest

@@ -116,9 +116,8 @@ def read_document(text: str, path: Path) -> Draft:
     if not question and not argues:
         question, feature = _question_in(feature, feature if record else under("intro"))
     if not question and not argues and not record:
-        question, title, feature = (
-            (title, "", feature) if title else _opening(feature, under("intro"))
-        )
+        question = title or under("intro")
+        title, feature = "", feature if title else feature.replace(question, "", 1).strip()
     if not options and not argues and (pasted := parse_pasted(feature, sure=True)):
         options = tuple(map(split_option, pasted.items))
         feature = f"{pasted.question} {pasted.prose}".strip()
@@ -134,9 +133,8 @@ def read_document(text: str, path: Path) -> Draft:
         leaning=" ".join(listed("leaning")) or None,
         outcome=str(record.chosen + 1) if record and record.chosen is not None else "",
         removed=tuple(" ".join(passage.split()) for passage in removed),
-        written=("\n".join(_unheaded(written.split("\n"), whole, title, question)),),
+        written=("\n".join(_unheaded(written.split("\n"), title, question)),),
         argues=argues,
-        stamped=stamp is not None,
     )
 
 
@@ -148,15 +146,14 @@ def _header(document: Outline) -> tuple[dict[str, str], str]:
     return fields, _HEADER.sub("", top) + "\n".join(rest)
 
 
-def _unheaded(lines: list[str], document: Outline, title: str, question: str) -> Iterator[str]:
+def _unheaded(lines: list[str], title: str, question: str) -> Iterator[str]:
     """The lines that say something. A known heading or label only says what follows it."""
+    heading = title if question and title and len(words(title)) < 3 else None
     for line in lines:
         said = unbulleted(line)[1]
         if (label := _LABEL.match(said)) and _role(label[1]):
             yield said[label.end() :]
-        elif not _role(said) and not (
-            question and title and said == title and len(words(title)) < 3
-        ):
+        elif not _role(said) and said != heading:
             yield line
 
 
@@ -227,7 +224,7 @@ def _context(parts: list[_Part], record: Record | None, *, stamped: bool) -> lis
     return [
         part
         for number, part in enumerate(parts)
-        if (part.role in ("feature", "" if stamped else "drivers") and part.role)
+        if part.role in (("feature",) if stamped else ("feature", "drivers"))
         or (part.role in ("", "case") and (number < outcome or record.chosen is None))
     ]
 
@@ -299,10 +296,6 @@ def _unlabelled(text: str) -> str:
     first, newline, rest = text.partition("\n")
     item = labelled(first)
     return f"{item.text}{newline}{rest}".strip() if item else text
-
-
-def _opening(feature: str, intro: str) -> tuple[str, str, str]:
-    return intro, "", feature.replace(intro, "", 1).strip()
 
 
 def _question_in(feature: str, opening: str) -> tuple[str, str]:

@@ -80,8 +80,8 @@ def clerk_task(
         for text in (*shared, *notes)
         for doubt in sealer.doubtful(text.whole)[:1]
     ]
-    if heard.argues and heard.source:
-        message = f"{heard.source.name} may argue for one option, and no clerk has read it."
+    if heard.argues and heard.brief:
+        message = f"{heard.brief.name} may argue for one option, and no clerk has read it."
         unread.insert(0, Notice(code="not-blind", message=message))
     needed = (
         bool(heard.lacks or notes or unread or lopsided(options) or asked.passages[1:])

@@ -75,7 +75,7 @@ def check_without_clerk(heard: Understood, protocol: str, least: int) -> None:
         flags += [] if is_titled else [f'the question, as in moot {protocol} "QUESTION"']
     if flags:
         raise InputError(
-            f"{heard.source.name if heard.source else 'The request'} is prose, and no clerk is "
+            f"{heard.brief.name if heard.brief else 'The request'} is prose, and no clerk is "
             f"seated to read it. Give {listing(flags)}, or use --clerk with a capable model.",
             code="too-few-options",
         )

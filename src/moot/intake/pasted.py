@@ -85,9 +85,8 @@ def _lists(lines: list[str]) -> list[list[Item]]:
         if run and (not item.rank or item.label not in {other.label for other in run}):
             run.append(item)
         else:
-            found.append(growing.setdefault(key, []) if not run else [])
-            growing[key] = found[-1]
-            found[-1].append(item)
+            growing[key] = [item]
+            found.append(growing[key])
     return [run for run in found if len(run) > 1]
 
 

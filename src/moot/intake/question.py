@@ -142,12 +142,8 @@ def _choice(sentence: str, language: Language) -> Choice | None:
     spans = trimmed(low, spans)
     items = tuple(text[a:b].strip() for a, b in spans)
     # "… or will it hold?" is a second question, and no name for a course of action.
-    if any(
-        grammar.INVERTED.match(low, a)
-        and len(low[a:b].split()) > 2
-        and not low.startswith("do ", a)
-        for a, b in spans[1:]
-    ):
+    long = (a for a, b in spans[1:] if len(low[a:b].split()) > 2)
+    if any(grammar.INVERTED.match(low, a) and not low.startswith("do ", a) for a in long):
         return None
     if not all(words(item) for item in items) or any(len(item.split()) > 14 for item in items):
         return None

@@ -25,6 +25,7 @@ from moot.redact.leanings.prose import language_of, sentences, tidy
 from moot.text import fold, listing, one_line
 
 _FREE_LEANING = ("council", "arbitrate")
+_AS_GIVEN = ("brief", "files", "exhibits", "exclude", "terms", "rubric", "argues")
 _OPEN = {"en": "What should we do?", "es": "¿Qué conviene hacer?"}
 
 
@@ -114,11 +115,8 @@ def understand(
         leaning=leaning,
         removed=tuple(dict.fromkeys(filter(None, removed))),
         notices=tuple(notices),
-        source=draft.brief,
         lacks=tuple(lacks),
-        **draft.model_dump(
-            include={"files", "exhibits", "exclude", "terms", "rubric", "argues", "stamped"}
-        ),
+        **{key: getattr(draft, key) for key in _AS_GIVEN},
     )
 
 

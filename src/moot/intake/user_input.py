@@ -25,32 +25,21 @@ class UserInput(Frozen):
     rubric: dict[str, Any] = {}
 
 
-class Understood(Frozen):
+class Understood(UserInput):
     """A request after sealing, with its options in the order typed.
 
-    `typed`, `leaning`, `removed`, `notices` and `source` are for the user, never for a seat.
+    `typed`, `leaning`, `removed`, `notices` and `brief` are for the user, never for a seat.
     `lacks` is what only a clerk could find in the prose, and `argues` is true of a document that
-    makes the case for a choice. A `stamped` source is a record that moot wrote.
+    makes the case for a choice.
     """
 
-    question: str
     options: tuple[Option, ...] = ()
     typed: tuple[Option, ...] = ()
-    feature: str = ""
-    constraints: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    exhibits: tuple[Path, ...] = ()
-    exclude: tuple[str, ...] = ()
-    terms: dict[str, Any] = {}
-    rubric: dict[str, Any] = {}
     language: Language = "en"
-    leaning: str | None = None
     removed: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
-    source: Path | None = None
     lacks: tuple[Literal["options", "question"], ...] = ()
     argues: bool = False
-    stamped: bool = False
 
 
 class Draft(UserInput):
@@ -66,4 +55,3 @@ class Draft(UserInput):
     written: tuple[str, ...] = ()
     title: str = ""
     argues: bool = False
-    stamped: bool = False

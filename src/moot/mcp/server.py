@@ -83,10 +83,8 @@ async def _call(tools: Tools, name: str, given: dict[str, Any]) -> str:
         raise InputError(f"The arguments are over the limit of {limit}. Give files by their paths.")
     # Some hosts send null for each argument that the model left out.
     named = {key: value for key, value in given.items() if value is not None}
-    text: str = await getattr(tools, name.removeprefix("moot_"))(
-        validated(_TOOLS[name][0], named, name)
-    )
-    return text
+    tool = getattr(tools, name.removeprefix("moot_"))
+    return str(await tool(validated(_TOOLS[name][0], named, name)))
 
 
 def build(jobs: Jobs) -> Server[Any]:

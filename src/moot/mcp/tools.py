@@ -12,20 +12,7 @@ from typing import Any, TypeVar, cast
 from moot.decisions.reopen import followed_up
 from moot.errors import InputError, MootError
 from moot.intake.user_input import UserInput
-from moot.mcp import texts
-from moot.mcp.arguments import (
-    LONGEST_WAIT,
-    Answer,
-    Compare,
-    OfRun,
-    Paths,
-    Reopen,
-    Resume,
-    Seat,
-    Show,
-    Start,
-    Wait,
-)
+from moot.mcp import arguments, texts
 from moot.mcp.jobs import Jobs
 from moot.panel.experiments import Experiments
 from moot.records.by_path import records_for
@@ -74,35 +61,28 @@ def _allowed(repo: Path | None, checks: Sequence[str] = ()) -> tuple[Path, Setup
     return root, may | Setup(repo=repo, model=model)
 
 
-def _prepared(given: Start) -> store.Run:
+def _prepared(given: arguments.Start) -> store.Run:
     root, setup = _allowed(_repo(given.repo), given.checks)
     request = UserInput(
         **given.model_dump(include=UserInput.model_fields.keys() - {"leaning", "exhibits"}),
         leaning=given.leaning or None,
         exhibits=tuple(root / Path(path).expanduser() for path in given.exhibits),
     )
-    setup |= Setup(
-        at=given.at or None,
-        branches=given.branches,
-        worktrees=given.worktrees,
-        patches=given.patches,
-        carry=given.carry,
-        jobs=given.jobs,
-        base=given.base or None,
-        model=given.model or setup["model"],
-        budget=given.budget,
-        force=given.force,
-    )
-    return prepare(given.protocol, request, setup)
+    return prepare(given.protocol, request, setup | _flags(given))
 
 
-def _compared(given: Compare) -> store.Run:
+def _flags(given: arguments.Start | arguments.Compare) -> Setup:
+    """The arguments that are the command's flags, where they were given."""
+    names = Setup.__annotations__.keys() - {"repo"}
+    return cast(Setup, given.model_dump(include=names, exclude_defaults=True))
+
+
+def _compared(given: arguments.Compare) -> store.Run:
     _, setup = _allowed(_repo(given.repo), given.checks)
-    flags = given.model_dump(exclude={"repo"}, exclude_defaults=True)
-    return prepare_comparison(setup | cast(Setup, flags))
+    return prepare_comparison(setup | _flags(given))
 
 
-def _followed_up(given: Reopen) -> store.Run:
+def _followed_up(given: arguments.Reopen) -> store.Run:
     root, setup = _allowed(_repo(given.repo))
     added = UserInput(
         feature="\n\n".join(given.facts),
@@ -128,13 +108,13 @@ class Tools:
     jobs: Jobs
     report: Callable[[float, float, str], Awaitable[None]]
 
-    async def start(self, given: Start) -> str:
+    async def start(self, given: arguments.Start) -> str:
         return await self._begin(lambda: _prepared(given), given.dry_run)
 
-    async def compare(self, given: Compare) -> str:
+    async def compare(self, given: arguments.Compare) -> str:
         return await self._begin(lambda: _compared(given))
 
-    async def reopen(self, given: Reopen) -> str:
+    async def reopen(self, given: arguments.Reopen) -> str:
         return await self._begin(lambda: _followed_up(given))
 
     async def _begin(self, prepared: Callable[[], store.Run], dry_run: bool = False) -> str:
@@ -153,19 +133,19 @@ class Tools:
             job.task.cancel()  # The host will never learn the ID, and so could never stop it.
             raise
 
-    async def wait(self, given: Wait) -> str:
+    async def wait(self, given: arguments.Wait) -> str:
         return await self._watch(await self._id(given.run), given.seconds)
 
-    async def resume(self, given: Resume) -> str:
+    async def resume(self, given: arguments.Resume) -> str:
         run = await self._id(given.run)
         self.jobs.begin(run, lambda told: runner.resume(run, budget=given.budget, progress=told))
         return await self._watch(run, given.seconds)
 
-    async def cancel(self, given: OfRun) -> str:
+    async def cancel(self, given: arguments.OfRun) -> str:
         run = await self._id(given.run)
         job = self.jobs.get(run)
         if job and not job.task.done():
-            await self.jobs.stop(run, patience=LONGEST_WAIT)
+            await self.jobs.stop(run, patience=arguments.LONGEST_WAIT)
             return await self._watch(run, 0)
         result = await _apart(archive.show(run))
         if _elsewhere(result):
@@ -174,7 +154,7 @@ class Tools:
             return f"Run {run} does nothing until it is resumed. Stop any subagents of its seats."
         return f"Run {run} has already {result.status}."
 
-    async def show(self, given: Show) -> str:
+    async def show(self, given: arguments.Show) -> str:
         if not given.run:
             found = await asyncio.to_thread(listing.runs)
             return "\n".join(listing.table(found[:_LISTED])) or "There are no runs yet."
@@ -185,7 +165,7 @@ class Tools:
             return await self._watch(result.run or "", 0)
         return texts.part_of(terminal.plain(result, full=True), given.part)
 
-    async def seat(self, given: Seat) -> str:
+    async def seat(self, given: arguments.Seat) -> str:
         run = await self._id(given.run)
         if given.action == "task":
             request = await _apart(relay.request_of(run, given.seat))
@@ -196,11 +176,11 @@ class Tools:
             "list": {"path": given.path},
             "run": {"command": given.command, "on": given.on},
         }
-        arguments = {key: value for key, value in forms[given.action].items() if value}
-        (result,) = await _apart(relay.use_tools(run, given.seat, [(given.action, arguments)]))
+        named = {key: value for key, value in forms[given.action].items() if value}
+        (result,) = await _apart(relay.use_tools(run, given.seat, [(given.action, named)]))
         return result
 
-    async def answer(self, given: Answer) -> str:
+    async def answer(self, given: arguments.Answer) -> str:
         run = await self._id(given.run)
         if bool(given.reply) == bool(given.fail):
             raise InputError("Give either `reply` or `fail`.")
@@ -212,7 +192,7 @@ class Tools:
             raise InputError(receipt.message)
         return receipt.message
 
-    async def records_for(self, given: Paths) -> str:
+    async def records_for(self, given: arguments.Paths) -> str:
         found = await asyncio.to_thread(records_for, *given.paths, repo=_repo(given.repo))
         return "\n".join(bearing_report(found))
 
@@ -226,7 +206,7 @@ class Tools:
 
     async def _watch(self, run: str, seconds: float) -> str:
         """Until the run halts or the time is up. The end of this call does not end the run."""
-        began, seconds = time.monotonic(), min(seconds, LONGEST_WAIT)
+        began, seconds = time.monotonic(), min(seconds, arguments.LONGEST_WAIT)
         job = self.jobs.get(run)
         # A job that ended unwatched may be stale: the command can have moved the run on since.
         if job and job.task.done() and not job.task.cancelled():
@@ -244,7 +224,7 @@ class Tools:
                     return f"Run {run} was cancelled before it began, and nothing was kept."
                 job = None
             if job:
-                lines = [job.state(), *job.outline()]
+                lines = [job.state(), *job.estimate]
             elif _elsewhere(result := await _apart(archive.show(run))):
                 seats = ", ".join(f"{seat.seat} {seat.status}" for seat in result.seats)
                 lines = [f"It is in another process. Seats: {seats or 'none yet'}."]

@@ -35,20 +35,18 @@ def records_for(*paths: str | Path, repo: str | Path | None = None) -> list[Bear
     """
     root = project_root(repo)
     settings, wanted = load_settings(root), [_relative(root, path) for path in paths]
-    audit = Audit(Checkout.of(root), settings.records, settings.exclude).run()
+    audit = Audit(Checkout.of(root), settings.records, settings.exclude)
     for problem in audit.problems:
         if problem.code in ("records-folder", "no-git"):
             raise InputError(problem.message)
     files = [*wanted, *(path for path in audit.checkout.paths if _is_among(path, wanted))]
-    examined, found = {one.path: one for one in audit.examined}, {}
-    for record in audit.files.read([*audit.files.paths, *examined])[0]:
-        reasons = (
-            list(_premises(examined[record.path], wanted, files)) if record.path in examined else []
-        )
+    rests = {one.path: list(_premises(one, wanted, files)) for one in audit.examined}
+    found = {}
+    for record in audit.files.read(list({*audit.files.paths, *rests}))[0]:
         text = audit.files.text(record.path)
         prose = "\n".join(text.split("\n")[: lines_before_stamp(text, record.path)])
-        reasons = reasons or [f"names {path}" for path in wanted if _names(prose, path)]
-        if reasons and record.status not in CLOSED:
+        named = [f"names {path}" for path in wanted if _names(prose, path)]
+        if (reasons := rests.get(record.path) or named) and record.status not in CLOSED:
             about = record.model_dump(include={"path", "title", "status"})
             found[record.path] = Bearing(**about, reasons=tuple(reasons))
     for problem in audit.problems:

@@ -2,11 +2,9 @@
 
 import posixpath
 import shlex
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from moot.brief import Frozen, Notice
 from moot.errors import InputError
@@ -15,16 +13,15 @@ from moot.records import names
 from moot.records.changes import Change
 from moot.records.checkout import Checkout
 from moot.records.code import Code
-from moot.records.folder import RecordFiles, is_foreign, records_in, resolve
+from moot.records.folder import is_foreign, records_in, resolve
 from moot.records.premises import PremiseResult, examine
 from moot.records.reader import parse_record
 from moot.records.stamp import Absent, Premise, Quoted, Stamp, Tested, read_stamp, with_stamp
 from moot.records.vocabulary import CLOSED, STATUS_LABEL, mentions_closing
 from moot.redact.types import Hit
 from moot.repo import git
+from moot.sandbox.types import Mode
 from moot.text import listing, one_line, shortened
-
-Sandbox = Literal["auto", "none"] | None
 
 # Parsing is most of a record's cost, so only those that have such words are parsed.
 _NEAR_STATUS = lazy(rf"(?s)(?:{STATUS_LABEL})(?=(.{{0,600}}))")
@@ -93,33 +90,28 @@ class Examined:
         return [(premise, found) for premise, found in self.findings if found.state == state]
 
 
-@dataclass
 class Audit:
-    """One pass over the records of a checkout. `exclude` holds globs of files that runs hide."""
+    """One pass over the records of a checkout, or `only` one. Runs hide the `exclude` globs."""
 
-    checkout: Checkout
-    folder: str | None = None
-    exclude: Sequence[str] = ()
-    sandbox: Sandbox = None
-    examined: list[Examined] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.files = records_in(self.checkout, self.folder)
-        records = (*self.files.files, *self.files.elsewhere)
-        self.code = Code(self.checkout, records, self.exclude, self.sandbox)
-
-    def run(self, only: str | None = None) -> "Audit":
-        files, stamps = self.files, {}
-        everywhere = [*files.paths, *filter(names.is_record, files.elsewhere)]
-        replaced = _replaced(files)
-        for path in [resolve(self.checkout.root, only, files)] if only else everywhere:
+    def __init__(
+        self,
+        checkout: Checkout,
+        folder: str | None,
+        exclude: Sequence[str],
+        sandbox: Mode | None = None,
+        only: str | None = None,
+    ) -> None:
+        self.checkout = checkout
+        self.files = files = records_in(checkout, folder)
+        self.code = Code(checkout, (*files.files, *files.elsewhere), exclude, sandbox)
+        self.examined, self.skipped, self.problems = list[Examined](), list[str](), list[Problem]()
+        claims = [p for p, text in files.readable(files.paths) if _SUPERSEDES.search(text.lower())]
+        replaced = files.replaced_by(files.read(claims)[0])
+        for path in [resolve(self.checkout.root, only, files)] if only else files.everywhere:
             try:
                 text = files.text(path)
                 closed = path in replaced or _is_closed(text, path)
-                if stamp := read_stamp(text, path):
-                    stamps[path] = stamp
+                stamp = read_stamp(text, path)
             except InputError as error:
                 self._problem("unreadable-record", path, f"{path} was not checked. {error.message}")
                 continue
@@ -130,8 +122,7 @@ class Audit:
             elif only:
                 raise InputError(f"moot did not write {path}, so it has no premises to reaffirm.")
         if not only:
-            self._look_around(found_any=bool(stamps))
-        return self
+            self._look_around(folder)
 
     def _problem(self, code: str, path: str, message: str) -> None:
         self.problems.append(Problem(code=code, path=path, message=message))
@@ -160,7 +151,7 @@ class Audit:
         )
         return stamp.model_copy(update={"premises": premises})
 
-    def _look_around(self, *, found_any: bool) -> None:
+    def _look_around(self, folder: str | None) -> None:
         """A guard that could not look where it should has not passed."""
         root, files = self.checkout.root, self.files
         for group in names.sharing_a_number([*files.paths, *files.unread]):
@@ -168,13 +159,14 @@ class Audit:
             self._problem("duplicate-number", group[-1], message)
         if self.checkout.commit:
             return
-        if self.folder and not files.files and not (root / files.folder).is_dir():
-            message = f"There is no folder {self.folder}. Correct `records` in your settings."
+        if folder and not files.files and not (root / files.folder).is_dir():
+            message = f"There is no folder {folder}. Correct `records` in your settings."
             self._problem("records-folder", "", message)
         for notice in () if self.checkout.paths else git.notices(root):
             self._problem(notice.code, "", f"{notice.message} Records may have been missed.")
         pattern, kinds = r"^\(<!--\|\.\.\) moot: kept by", names.SUFFIXES
-        out = b"" if found_any or self.problems else git.run(root, "grep", "-lzIe", pattern)
+        found_any = self.examined or self.skipped or self.problems
+        out = b"" if found_any else git.run(root, "grep", "-lzIe", pattern)
         for path in (out or b"").decode(errors="replace").split("\0"):
             if path.lower().endswith(kinds) and not is_foreign(path):
                 message = f"{path} was not checked. Set `records` in moot.toml to its folder."
@@ -210,17 +202,17 @@ def check_records(
     only: str | None = None,
     since: str | None = None,
     tracked_only: bool = False,
-    sandbox: Sandbox = None,
+    sandbox: Mode | None = None,
 ) -> Checked:
     """`only` names one record. `since` leaves out what was wrong where HEAD forked from it.
 
     Premises that are experiments are run only if a `sandbox` is named.
     """
     base = _fork(root, since) if since is not None else None
-    audit = Audit(Checkout.of(root, tracked_only=tracked_only), folder, exclude, sandbox).run(only)
+    audit = Audit(Checkout.of(root, tracked_only=tracked_only), folder, exclude, sandbox, only)
     if (checked := audit.report()).passed or not base:
         return checked
-    return audit.report(Audit(Checkout.at(root, base), folder, exclude, sandbox).run())
+    return audit.report(Audit(Checkout.at(root, base), folder, exclude, sandbox))
 
 
 def plan_reaffirm(
@@ -229,10 +221,10 @@ def plan_reaffirm(
     folder: str | None = None,
     *,
     exclude: Sequence[str] = (),
-    sandbox: Sandbox = None,
+    sandbox: Mode | None = None,
 ) -> tuple[list[Change], Checked]:
     """Changes that make today's code the premise of one stale record or all, and what was stale."""
-    audit, changes = Audit(Checkout.of(root), folder, exclude, sandbox).run(record), []
+    audit, changes = Audit(Checkout.of(root), folder, exclude, sandbox, record), []
     for one in audit.examined:
         if one.having("stale"):
             renewed = tuple(found.renewed for _, found in one.findings if found.renewed)
@@ -253,15 +245,6 @@ def _fork(root: Path, since: str) -> str:
 def _is_closed(text: str, path: str) -> bool:
     near = _NEAR_STATUS.findall(text.lower())
     return any(map(mentions_closing, near)) and parse_record(text, path).status in CLOSED
-
-
-def _replaced(files: RecordFiles) -> set[str]:
-    def claims() -> Iterator[str]:
-        for path in files.paths:
-            with suppress(InputError):
-                yield from [path] if _SUPERSEDES.search(files.text(path).lower()) else []
-
-    return files.replaced_by(files.read(list(claims()))[0])
 
 
 def place_of(premise: Premise) -> str:

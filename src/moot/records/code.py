@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
 from moot.compare.types import BASE
 from moot.errors import InputError
@@ -24,6 +23,7 @@ from moot.repo import git
 from moot.repo.file_types import is_secret_file
 from moot.repo.globs import matcher
 from moot.repo.paths import normal_path
+from moot.sandbox.types import CHECK_LIMITS, Mode
 from moot.text import decode
 
 _DEBATES = lazy(r"plans/(?:.*/)?(?:decisions/.*|proposed-backlog\.md)")
@@ -40,7 +40,7 @@ class Code:
         checkout: Checkout,
         records: Collection[str],
         exclude: Sequence[str] = (),
-        sandbox: Literal["auto", "none"] | None = None,
+        sandbox: Mode | None = None,
     ) -> None:
         self.sandbox, self.untracked = sandbox, checkout.untracked
         self._checkout, self._exclude = checkout, exclude
@@ -99,7 +99,6 @@ class Code:
 
     def trial(self, script: Script, runs: int) -> Reruns:
         from moot.evidence.workbench import Workbench
-        from moot.sandbox.types import CHECK_LIMITS
 
         assert self.sandbox
         with TemporaryDirectory(prefix="moot-check-") as folder:

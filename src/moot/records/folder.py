@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -64,6 +64,15 @@ class RecordFiles:
         """Records in a format that moot does not read."""
         others = (path for path in self.files if path.lower().endswith(_UNREAD))
         return [path for path in others if names.named(path) and not names.is_template(path)]
+
+    @property
+    def everywhere(self) -> list[str]:
+        return [*self.paths, *filter(names.is_record, self.elsewhere)]
+
+    def readable(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        for path in paths:
+            with suppress(InputError):
+                yield path, self.text(path)
 
     def read(self, paths: Sequence[str] | None = None) -> tuple[list[Record], list[Notice]]:
         """Oldest first. A page with no number, date, status or outcome is not a record."""
@@ -300,7 +309,7 @@ def resolve(root: Path, wanted: str, files: RecordFiles) -> str:
 
     if unread := next(filter(is_meant, files.unread), None):
         raise InputError(f"moot cannot read the format of {unread}, so it leaves it alone.")
-    found = list(filter(is_meant, (*files.paths, *filter(names.is_record, files.elsewhere))))
+    found = list(filter(is_meant, files.everywhere))
     if len(found) > 1:
         raise InputError(f"{wanted} could be {listing(found, 'or')}. Give its whole path.")
     if not found:

@@ -108,9 +108,8 @@ def _summary(checked: "Checked") -> str:
     other = f", and {plural(len(checked.problems), 'other problem')}" if checked.problems else ""
     skipped = f" Skipped {len(checked.skipped)} no longer in force." if checked.skipped else ""
     earlier = f" Left out {checked.earlier} from before this change." if checked.earlier else ""
-    unrun = f" To repeat {plural(checked.not_run, 'experiment')}, add --run." * bool(
-        checked.not_run
-    )
+    unrun = plural(checked.not_run, "experiment")
+    unrun = f" To repeat {unrun}, add --run." if checked.not_run else ""
     stale = plural(len(checked.stale), "stale record")
     return f"Checked {counted}: {stale}{other}.{skipped}{earlier}{unrun}"
 

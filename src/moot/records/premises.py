@@ -142,10 +142,8 @@ def _seen(quote: str, path: str, text: str) -> tuple[str, bool] | None:
 def _pinned(premise: Quoted, page: Page, clause: Clause, code: Code) -> Quoted:
     """With what tells this clause from its look-alikes, in its file and in others."""
     (start, end), scope = page.lines_of(clause), page.scope(clause)
-    premise = premise.model_copy(
-        update={"start": start, "end": end, "clause": clause.text, "scope": scope}
-    )
-    premise = premise.model_copy(update={"conditions": page.conditions(clause)})
+    place = {"start": start, "end": end, "scope": scope, "conditions": page.conditions(clause)}
+    premise = premise.model_copy(update={**place, "clause": clause.text})
     same = _same(premise, page)
     kin = [checksum(c.text) for c in _family(premise, page, same) if c.left != clause.left]
     premise = premise.model_copy(update={"kin": tuple(sorted(kin)), "times": max(len(same), 1)})
@@ -288,6 +286,5 @@ def _examine_search(premise: Absent, code: Code, unsearched: Sequence[str]) -> P
     if len(lines) <= len(premise.known) and not found.more:
         return PremiseResult("holds", premise)
     renewed = None if found.more else premise.model_copy(update={"known": lines})
-    return PremiseResult(
-        "stale", renewed, "the search now finds something", tuple(new or found.hits)
-    )
+    now = tuple(new or found.hits)
+    return PremiseResult("stale", renewed, "the search now finds something", now)

@@ -1,14 +1,14 @@
 """Reads a decision record: MADR, Nygard, log4brains or reStructuredText."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from moot.brief import Frozen, Option
 from moot.patterns import lazy
 from moot.records.choice import chosen_option
-from moot.records.names import named
+from moot.records.names import named, number_of
 from moot.records.outline import Block, Outline, Section, outline
 from moot.records.vocabulary import STATUS_LABEL, Role, Status, badge, role_of, status_of
 from moot.text import fold
@@ -72,6 +72,7 @@ def parse_record(text: str, path: str) -> Record:
     labelled = _options(document)
     options = tuple(option for _, option in labelled)
     context, outcome = section_for(document, "context"), section_for(document, "outcome")
+    opening = "\n".join(map(document.plain, _opening(outcome)))
     return Record(
         path=path,
         number=_number(path, numbered),
@@ -84,11 +85,7 @@ def parse_record(text: str, path: str) -> Record:
         context=_body(document, context),
         drivers=_drivers(document),
         options=options,
-        chosen=chosen_option(
-            "\n".join(map(document.plain, _opening(outcome))),
-            options,
-            [label for label, _ in labelled],
-        ),
+        chosen=chosen_option(opening, options, [label for label, _ in labelled]),
         outcome=_body(document, outcome),
     )
 
@@ -178,9 +175,9 @@ def _front(document: Outline, key: str) -> str:
 
 
 def _number(path: str, in_title: re.Match[str] | None) -> int | None:
-    if name := named(path):
-        return int(name["number"]) if name["number"] else None
-    return int(next(filter(None, in_title.groups()))) if in_title else None
+    if named(path) or not in_title:
+        return number_of(path)
+    return int(next(filter(None, in_title.groups())))
 
 
 def _superseded(document: Outline) -> Iterator[str]:
@@ -237,18 +234,12 @@ def _options(document: Outline) -> list[tuple[str, Option]]:
         for section in (parent.sections if parent else ())
         if not role_of(section.title) and not _ARGUMENT.fullmatch(section.title.rstrip(":*_ "))
     ]
-    if listed and listed.items:
-        described = {fold(o.name): o.description for o in (_headed(document, s) for s in headed)}
-        items = [item for item in listed.items if item.text]
-        return [
-            (
-                _label(document, item.text),
-                Option(name=o.name, description=o.description or described.get(fold(o.name), "")),
-            )
-            for item, o in ((item, _listed_option(document, item)) for item in items)
-        ]
-    own = [section for section in headed if listed and section in listed.sections]
-    return [(_label(document, s.title), _headed(document, s)) for s in own or headed]
+    if not (listed and listed.items):
+        own = [section for section in headed if listed and section in listed.sections]
+        return [(_label(document, s.title), _headed(document, s)) for s in own or headed]
+    described = {fold(o.name): o.description for o in (_headed(document, s) for s in headed)}
+    items = [item for item in listed.items if item.text]
+    return [(_label(document, item.text), _listed(document, item, described)) for item in items]
 
 
 def _label(document: Outline, source: str) -> str:
@@ -263,7 +254,8 @@ def _name(document: Outline, source: str) -> str:
     return name[label.end() :] if label and not escaped else name
 
 
-def _listed_option(document: Outline, item: Block) -> Option:
+def _listed(document: Outline, item: Block, described: Mapping[str, str]) -> Option:
+    """`described` has what the options' own sections say, for an item that is only a name."""
     source = " ".join(item.text.split())
     label = OPTION_LABEL.match(source)
     source = source[label.end() :] if label else source
@@ -275,7 +267,8 @@ def _listed_option(document: Outline, item: Block) -> Option:
     elif dashed:
         name, rest = dashed[1], source[dashed.start(2) :]
     more = (child.text for child in item.children if not _ARGUMENT.match(child.text))
-    return Option(name=_name(document, name), description=document.plain(" ".join([rest, *more])))
+    name, rest = _name(document, name), document.plain(" ".join([rest, *more]))
+    return Option(name=name, description=rest or described.get(fold(name), ""))
 
 
 def _headed(document: Outline, section: Section) -> Option:

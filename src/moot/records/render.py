@@ -35,14 +35,16 @@ def render(
     supersedes = f"Supersedes {listing(map(out.link, old))}" if old else ""
     depends = f"Depends on {listing(map(out.link, relied_on))}" if relied_on else ""
     beside_status = style.status.kind == "section"
+    front = _front_matter(decision, style, number)
     parts = [
-        _front_matter(decision, style, number),
+        front,
         style.anchor.format(number=number),
         out.heading(1, style.title.format(number=number) + out.text(decision.title)),
         _fields(decision, out),
     ]
     if beside_status:
         parts += _section(out, "status", status_text(decision.status, style), supersedes)
+    related = [depends] if beside_status else [supersedes, depends]
     quoted: list[str] = []
     parts += [
         *_section(out, "context", *_prose(decision.context, out), out.text(decision.question)),
@@ -50,9 +52,7 @@ def render(
         *_section(out, "options", out.bullets(_option(o, out) for o in decision.options)),
         *_section(out, "outcome", *_outcome(decision, out, quoted)),
         *_section(out, "consequences", *_consequences(decision, out, quoted)),
-        *_section(
-            out, "links", _about(decision, out, "" if beside_status else supersedes, depends)
-        ),
+        *_section(out, "links", _about(decision, out, *related, has_front=bool(front))),
     ]
     return document(*parts)
 
@@ -192,22 +192,10 @@ def _origin(decision: Decision, out: Markdown) -> str:
     return f"Argued with {run} by language models: {'; '.join(models)}"
 
 
-def _about(decision: Decision, out: Markdown, *related: str) -> str:
-    links = list(decision.links)
-    if decision.bundle:
-        links.append(Link(label="The whole run, for moot show", path=bundle_path(out.path)))
-    style = out.style
-    has_front = bool(style.front) or "front" in (style.status.kind, style.date and style.date.kind)
-    return out.bullets(
-        [
-            *related,
-            acceptance(decision.date, decision.accepted_by, out)
-            if decision.status == "accepted"
-            else UNACCEPTED,
-            _origin(decision, out),
-            f"Tags: {out.text(', '.join(decision.tags))}"
-            if decision.tags and not has_front
-            else "",
-            *map(out.link, links),
-        ],
-    )
+def _about(decision: Decision, out: Markdown, *related: str, has_front: bool) -> str:
+    whole = Link(label="The whole run, for moot show", path=bundle_path(out.path))
+    links = [*decision.links, whole] if decision.bundle else decision.links
+    signed = acceptance(decision.date, decision.accepted_by, out)
+    status = signed if decision.status == "accepted" else UNACCEPTED
+    tags = f"Tags: {out.text(', '.join(decision.tags))}" if decision.tags and not has_front else ""
+    return out.bullets([*related, status, _origin(decision, out), tags, *map(out.link, links)])

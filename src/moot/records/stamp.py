@@ -3,9 +3,10 @@
 import json
 import re
 import textwrap
+from contextlib import suppress
 from typing import Annotated
 
-from pydantic import BeforeValidator, JsonValue, ValidationError
+from pydantic import BeforeValidator, JsonValue
 
 from moot.brief import Frozen
 from moot.errors import InputError
@@ -95,19 +96,13 @@ def read_stamp(text: str, path: str) -> Stamp | None:
         return None
     if re.search(r"(?m)^(?:<{7}|>{7})(?: |$)", text):
         raise InputError("It has conflict markers. Finish the merge.")
-    damaged = InputError("Its moot comment is damaged. Restore it from version control.")
-    try:
+    with suppress(ValueError, RecursionError):
         fields = json.loads(match[1])
-    except (ValueError, RecursionError) as error:
-        raise damaged from error
-    if not isinstance(fields, dict) or not isinstance(version := fields.pop("format", None), int):
-        raise damaged
-    if version > FORMAT:
-        raise InputError(f"Its moot comment has format {version}. Upgrade moot to read it.")
-    try:
-        return Stamp.model_validate(fields)
-    except ValidationError as error:
-        raise damaged from error
+        if isinstance(fields, dict) and isinstance(version := fields.pop("format", None), int):
+            if version > FORMAT:
+                raise InputError(f"Its moot comment has format {version}. Upgrade moot to read it.")
+            return Stamp.model_validate(fields)
+    raise InputError("Its moot comment is damaged. Restore it from version control.")
 
 
 def with_stamp(text: str, path: str, stamp: Stamp) -> str:

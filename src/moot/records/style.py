@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal, TypeVar
 
@@ -94,8 +94,7 @@ def learn(samples: Mapping[str, str], default: Style) -> Style:
     status = _most((_place(document, STATUS_LABEL) for document in documents), bare)
     dates = [_place(document, "date|fecha") for document in documents]
     words = [found[0] for d in documents if (found := reader.field(d, STATUS_LABEL))]
-    return replace(
-        default,
+    return Style(
         # MDX refuses the HTML comment that ends a record.
         suffix=".md" if suffix == ".mdx" else suffix,
         name=_most(map(name_format, stems), numbered),

@@ -1,6 +1,7 @@
 """Plans the changes that put a decision on record, or change a record's status."""
 
 import datetime
+import os
 import posixpath
 import re
 import textwrap
@@ -47,22 +48,21 @@ def plan_record(
     inside(root, files.folder)
     decision = Decision.model_validate(_masked(decision.model_dump()))
     old = tuple(dict.fromkeys(resolve(root, wanted, files) for wanted in supersedes))
-    turned_down = []
-    if known := _on_record(files.stamped(), decision, old):
-        earlier, chosen = known
-        if chosen != decision.chosen:
-            turned_down = _restated(files, earlier.path, "rejected")
-        elif earlier.status == "proposed" and decision.status == "accepted":
+    earlier, chosen = _on_record(files.stamped(), decision, old) or (None, None)
+    if earlier and chosen == decision.chosen:
+        if earlier.status == "proposed" and decision.status == "accepted":
             return plan_status(root, earlier.path, "accepted", folder, by=decision.accepted_by)
-        else:
-            text = files.text(earlier.path)
-            return [Change(path=earlier.path, before=text, after=text)]
+        text = files.text(earlier.path)
+        return [Change(path=earlier.path, before=text, after=text)]
+    turned_down = [_restated(files, earlier.path, "rejected")] if earlier else []
     everywhere = files.read()[0]
     # Each package numbers and styles its own records.
     home = f"{files.folder}/".lstrip("/")
     records = [record for record in everywhere if record.path.startswith(home)]
     pages = [path for path in files.files if path.startswith(home)]
-    samples = _samples(files, records, pages)
+    # The latest records show the habit best. With none, the template shows the intent.
+    templates = filter(names.is_template, filter(names.is_document, pages))
+    samples = dict(files.readable([record.path for record in records[::-1][:SAMPLES]] or templates))
     style = learn(samples, tool_style(files.tool))
     if not records and (unread := [path for path in files.unread if path in pages]):
         style = replace(style, name=name_format(PurePosixPath(unread[-1]).stem) or style.name)
@@ -89,7 +89,7 @@ def plan_status(
 ) -> list[Change]:
     """Accepting a proposed record also says who did, and marks the records that it supersedes."""
     files = on_disk(root, folder)
-    today, (change,) = datetime.date.today(), _restated(files, path, status)
+    today, change = datetime.date.today(), _restated(files, path, status)
     if status != "accepted" or change.before == change.after:
         return _indexed(files, [change], today)
     signed = acceptance(today, by, dialect(Style(), path))
@@ -98,9 +98,7 @@ def plan_status(
     return _indexed(files, [change, *(_superseding(files, change, stamp) if stamp else [])], today)
 
 
-def _restated(
-    files: RecordFiles, path: str, status: Status, by: Link | None = None
-) -> list[Change]:
+def _restated(files: RecordFiles, path: str, status: Status, by: Link | None = None) -> Change:
     text = files.text(path)
     try:
         read_stamp(text, path)
@@ -109,9 +107,8 @@ def _restated(
         raise InputError(f"Cannot change {path}. {error.message}") from None
     if same and by:
         raise InputError(f"{path} is superseded already. Supersede the record that replaced it.")
-    return [
-        Change(path=path, before=text, after=text if same else with_status(text, path, status, by))
-    ]
+    after = text if same else with_status(text, path, status, by)
+    return Change(path=path, before=text, after=after)
 
 
 def _cites(decision: Decision, record: Record) -> bool:
@@ -140,34 +137,19 @@ def _on_record(
     for record, stamp in written:
         if stamp.run != decision.run:
             continue
-        if stamp.chosen == decision.chosen and set(old) <= set(stamp.supersedes):
-            return record, stamp.chosen
-        if stamp.chosen != decision.chosen:
-            if record.status == "rejected" or record.path in old:
-                return None
-            if record.status == "proposed":
+        if stamp.chosen == decision.chosen:
+            if set(old) <= set(stamp.supersedes):
                 return record, stamp.chosen
-        advice = (
-            f"To choose otherwise, add --supersedes {record.path}"
-            if stamp.chosen != decision.chosen
-            else "Link it to the record that it supersedes by hand."
-        )
-        raise InputError(
-            f'This run is on record already, as "{one_line(stamp.chosen)}" in {record.path}. '
-            + advice,
-            code="already-recorded",
-        )
+            advice = "Link it to the record that it supersedes by hand."
+        elif record.status == "rejected" or record.path in old:
+            return None
+        elif record.status == "proposed":
+            return record, stamp.chosen
+        else:
+            advice = f"To choose otherwise, add --supersedes {record.path}"
+        cause = f'This run is on record already, as "{one_line(stamp.chosen)}" in {record.path}.'
+        raise InputError(f"{cause} {advice}", code="already-recorded")
     return None
-
-
-def _samples(files: RecordFiles, records: Sequence[Record], pages: Sequence[str]) -> dict[str, str]:
-    """The latest records show the habit best. With none, the template shows the intent."""
-    samples = {}
-    templates = filter(names.is_template, filter(names.is_document, pages))
-    for path in [record.path for record in records[::-1][:SAMPLES]] or templates:
-        with suppress(InputError):
-            samples[path] = files.text(path)
-    return samples
 
 
 def _newline(root: Path, neighbours: Sequence[str]) -> str:
@@ -194,28 +176,19 @@ def _name_for(title: str) -> str:
 
 
 def _free_path(root: Path, folder: str, style: Style, decision: Decision, number: int) -> str:
-    def path_for(words: str) -> str:
-        name = style.name.format(
-            number=number, date=decision.date, slug=words.replace("-", style.joiner)
-        )
+    def path_for(words: str, copy: int = 1) -> str:
+        joined = words.replace("-", style.joiner)
+        name = style.name.format(number=number, date=decision.date, slug=joined)
+        name += f"{style.joiner}{copy}" if copy > 1 else ""
         return posixpath.join(folder, name + style.suffix)
 
     words = _name_for(decision.title) or "decision"
-    path = path_for(words)
-    stem = PurePosixPath(path).stem
+    stem = PurePosixPath(path_for(words)).stem
     numbered_by_chance = style.name == "{slug}" and names.FILE_NAME.fullmatch(stem)
-    if (
-        names.is_index(path)
-        or names.is_template(path)
-        or _DEVICE.fullmatch(stem)
-        or numbered_by_chance
-    ):
+    if not names.is_record(path_for(words)) or _DEVICE.fullmatch(stem) or numbered_by_chance:
         words = f"on-{words}"
-    path, again = path_for(words), count(2)
-    while (root / path).exists() or (root / path).is_symlink():
-        copy = f"{style.joiner}{next(again)}{style.suffix}"
-        path = path_for(words).removesuffix(style.suffix) + copy
-    return path
+    paths = (path_for(words, copy) for copy in count(1))
+    return next(path for path in paths if not os.path.lexists(root / path))
 
 
 def _stamp(decision: Decision, code: Code, old: tuple[str, ...]) -> Stamp:
@@ -223,14 +196,10 @@ def _stamp(decision: Decision, code: Code, old: tuple[str, ...]) -> Stamp:
     linked = {link.path for link in decision.links}
     premises = premises_of(decision.reasons, code, decision.chosen)
     return Stamp(
-        run=decision.run,
-        protocol=decision.protocol,
-        seed=decision.seed,
-        chosen=decision.chosen,
+        **decision.model_dump(include={"run", "protocol", "seed", "chosen", "rerun"}),
         supersedes=old,
         unsearched=tuple(dict.fromkeys([*decision.unsearched, *(f"/{p}" for p in sorted(linked))])),
         premises=tuple(p for p in premises if not (isinstance(p, Quoted) and p.path in linked)),
-        rerun=decision.rerun,
     )
 
 
@@ -256,7 +225,7 @@ def _link(files: RecordFiles, record: Record) -> Link:
 
 def _superseding(files: RecordFiles, new: Change, stamp: Stamp) -> list[Change]:
     by = _link(files, parse_record(new.after, new.path))
-    return [c for path in stamp.supersedes for c in _restated(files, path, "superseded", by)]
+    return [_restated(files, path, "superseded", by) for path in stamp.supersedes]
 
 
 def _indexed(files: RecordFiles, changes: list[Change], date: datetime.date) -> list[Change]:

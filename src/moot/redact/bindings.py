@@ -12,8 +12,7 @@ from itertools import islice
 
 from moot.patterns import lazy
 from moot.redact.literals import Looks, is_reference, looks, words
-
-Span = tuple[int, int]
+from moot.redact.views import Span
 
 # How far a value may be from its name, in characters and in brackets, commas and other literals.
 # This keeps the time linear.
@@ -109,8 +108,8 @@ def bound(text: str, lower: str, is_settings: bool) -> Iterator[Span]:
     for at in sorted(found.start() for stem in _STEMS for found in stem.finditer(lower)):
         if at < done:
             continue
-        start = at - _length(_BEFORE, text[max(at - 80, 0) : at][::-1])
-        done = end = at + _length(_AFTER, text[at : at + 250])
+        start = at - matched(_BEFORE, text[max(at - 80, 0) : at][::-1])
+        done = end = at + matched(_AFTER, text[at : at + 250])
         if not (least := _least(text[start:end])):
             continue
         if at > line[1]:
@@ -123,7 +122,8 @@ def bound(text: str, lower: str, is_settings: bool) -> Iterator[Span]:
             yield span
 
 
-def _length(pattern: re.Pattern[str], text: str) -> int:
+def matched(pattern: re.Pattern[str], text: str) -> int:
+    """How many characters it matches at the start."""
     return found.end() if (found := pattern.match(text)) else 0
 
 
@@ -183,10 +183,8 @@ class _Mention:
 
     def _is_directive(self, found: re.Match[str]) -> bool:
         """Only a flag, a directive or a definition has a space for its sign. Prose has too."""
-        rest, is_quoted = (
-            self.text[found.end() : self.line_end].strip(),
-            found["mark"] in ("'", '"'),
-        )
+        rest = self.text[found.end() : self.line_end].strip()
+        is_quoted = found["mark"] in ("'", '"')
         if self.name[0] == "-":
             return is_quoted or rest[:1] in "-\\&|"
         starts_line = self.before.strip() in ("", "ENV")
@@ -230,7 +228,5 @@ class _Mention:
                 rest = _PHRASE.match(text, end, self.line_end)
                 end = rest.end() if rest else end
         if looks(text[start:end], self.name) >= least:
-            yield (
-                start,
-                end + (_length(_REST, text[end : end + 100_000]) if end == self.at + REACH else 0),
-            )
+            end += matched(_REST, text[end : end + 100_000]) if end == self.at + REACH else 0
+            yield start, end

@@ -13,7 +13,7 @@ from moot.redact.aliases import AUTHOR, STAND_IN
 from moot.redact.comments import only_comments
 from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
-from moot.redact.leanings.prose import FENCE, sentence_spans, shadow, unbulleted
+from moot.redact.leanings.prose import sentence_spans, shadow, unbulleted, without_code
 from moot.redact.types import Source
 from moot.redact.views import WITHHELD, Span, is_notebook
 from moot.repo.file_types import is_test, weight
@@ -103,7 +103,7 @@ def prose_of(path: str, text: str) -> str:
     if is_notebook(path):
         return ""
     if is_document(path):
-        return FENCE.sub(lambda code: "\n" * len(code[0]), text)
+        return without_code(text)
     if not (path.endswith(".json") and STAND_IN in text):
         return only_comments(path, text)
     # JSON that names a candidate is a tool's notes on the work.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pydantic import ConfigDict
 
 from moot.brief import Frozen, Option
-from moot.redact.search import MAX_HITS, search
+from moot.redact.search import also_in
 from moot.redact.types import Matches, Source
 from moot.redact.views import as_seen, rewritten, with_lines
 from moot.repo.types import LINK, Change, File
@@ -104,14 +104,6 @@ class OptionTrees:
         exactly = ("/" + re.sub(r"[][*?\\{}, ]", r"\\\g<0>", path) for path in files)
         rest = self._base.search(pattern, within, (*without, *exactly))
         texts = {path: text for path, file in files.items() if (text := text_of(file)) is not None}
-        own = search(
-            sorted(texts), lambda paths: [(p, texts[p]) for p in paths], pattern, within, without
-        )
-        hits = [h.model_copy(update={"path": f"{name}:{h.path}"}) for h in (*own.hits, *rest.hits)]
-        return Matches(
-            hits=tuple(hits[:MAX_HITS]),
-            more=own.more or rest.more or len(hits) > MAX_HITS,
-            files=own.files + rest.files,
-            error=own.error or rest.error,
-            unsearched=rest.unsearched,
-        )
+        found = also_in(rest, texts, pattern, within, without)
+        hits = (hit.model_copy(update={"path": f"{name}:{hit.path}"}) for hit in found.hits)
+        return found.model_copy(update={"hits": tuple(hits)})

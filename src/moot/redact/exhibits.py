@@ -5,9 +5,9 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
 from moot.errors import InputError
-from moot.redact.search import MAX_HITS, search
+from moot.redact.search import also_in
 from moot.redact.secrets import mask
-from moot.redact.types import EXHIBIT, Cut, Exhibit, Matches, Source
+from moot.redact.types import EXHIBIT, Exhibit, Matches, Source
 from moot.redact.views import as_seen
 from moot.repo.file_types import is_secret_file
 from moot.repo.globs import matcher
@@ -17,13 +17,13 @@ from moot.text import MAX_INPUT_BYTES, decode_input, is_binary, one_line
 _NOT_TEXT = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04")
 
 
-def load_exhibits(paths: Sequence[Path]) -> tuple[tuple[Exhibit, ...], tuple[Cut, ...]]:
+def load_exhibits(paths: Sequence[Path]) -> tuple[Exhibit, ...]:
     """The exhibits under their file names. One that no seat could be shown is refused."""
     exhibits: dict[str, Exhibit] = {}
     for path in {path.resolve(): path for path in paths}.values():
         name = free_name(EXHIBIT + one_line(path.name), exhibits)
         exhibits[name] = Exhibit(path=name, text=mask(as_seen(_text(path), path.name), path.name))
-    return tuple(exhibits.values()), ()
+    return tuple(exhibits.values())
 
 
 def _text(path: Path) -> str:
@@ -91,13 +91,5 @@ class SeatSource:
         code = self._source.search(pattern, within, (*without, *self._withheld))
         if code.error or not self._exhibits:
             return code
-        shown = search(sorted(self._exhibits), self._texts, pattern, within, without)
-        if shown.error:
-            return shown
-        hits = (*shown.hits, *code.hits)
-        more = code.more or shown.more or len(hits) > MAX_HITS
-        files = code.files + shown.files
-        return code.model_copy(update={"hits": hits[:MAX_HITS], "more": more, "files": files})
-
-    def _texts(self, paths: Sequence[str]) -> list[tuple[str, str]]:
-        return [(path, self._exhibits[path]) for path in paths]
+        both = also_in(code, self._exhibits, pattern, within, without)
+        return Matches(error=both.error) if both.error else both

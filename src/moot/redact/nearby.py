@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from moot.patterns import lazy
+from moot.redact.bindings import matched
 from moot.redact.documents import is_document
 from moot.redact.literals import Looks, looks
 from moot.redact.untracked import is_source
@@ -46,8 +47,8 @@ def nearby(text: str, path: str) -> Iterator[Span]:
     done, is_code = 0, is_source(path)
     while digit := _DIGIT.search(text, done):
         at = digit.start()
-        start = at - _length(text[max(at - 300, done) : at][::-1])
-        done = max(at + _length(text[at : at + 300]), digit.end())
+        start = at - matched(_PART, text[max(at - 300, done) : at][::-1])
+        done = max(at + matched(_PART, text[at : at + 300]), digit.end())
         if done - start >= 8 and _is_secret(text, (start, done), path, is_code):
             yield start, done
     for found in _BYTES.finditer(text):
@@ -72,10 +73,6 @@ def _columns(text: str, sign: str) -> Iterator[Span]:
             if " " not in value and looks(value, names[column]):
                 at = text.index(value, line.start() + sum(map(len, cells[:column])) + column)
                 yield at, at + len(value)
-
-
-def _length(text: str) -> int:
-    return found.end() if (found := _PART.match(text)) else 0
 
 
 def _is_secret(text: str, span: Span, path: str, is_code: bool) -> bool:

@@ -19,6 +19,7 @@ from moot.redact.untracked import is_code_or_record
 from moot.redact.views import as_seen, blanked, replaced
 from moot.repo import globs
 from moot.repo.file_types import is_secret_file
+from moot.repo.listing import listing
 from moot.repo.store import Store
 from moot.repo.types import Candidates
 
@@ -125,7 +126,8 @@ class Redactor:
         for path, text in chain(self._tracked, self._changed):
             yield path, text, "untracked" if path.removeprefix(prefix) in loose else "tracked"
         for top in sorted({self._top, *(Path(option.tree.checkout) for option in options)}):
-            yield from ((*file, "untracked") for file in sources.untracked(top))
-            yield from ((*file, "ignored") for file in sources.ignored(top))
+            others = {"untracked": listing(top).untracked, "ignored": sources.ignored_paths(top)}
+            for state, paths in others.items():
+                yield from ((*file, state) for file in sources.within_limits(top, paths))
         commit = self.candidates.commit if self.candidates else None
         yield from ((*file, "past") for file in sources.history(self._top, commit))

@@ -11,7 +11,13 @@ from moot.redact.documents import is_convention, is_document, is_note
 from moot.redact.leanings import cues
 from moot.redact.leanings.finder import Cut, Finder
 from moot.redact.leanings.names import Names
-from moot.redact.leanings.prose import FENCE, sentence_spans, shadow, unbulleted, words
+from moot.redact.leanings.prose import (
+    sentence_spans,
+    shadow,
+    unbulleted,
+    without_code,
+    words,
+)
 from moot.redact.views import Span, is_notebook, markdown_cells
 from moot.repo.file_types import is_changelog
 from moot.text import one_line
@@ -52,7 +58,7 @@ class Sealer:
         if not is_document(path):
             return by_line(view := only_comments(path, text), self._held(path, view))
         if is_convention(path):
-            return self._held(path, FENCE.sub(lambda code: "\n" * len(code[0]), text))
+            return self._held(path, without_code(text))
         favouring = ((cut.start, cut.end) for cut in self._favouring(path, text))
         return joined([*favouring, *self._of_candidates(path, text)])
 
@@ -116,7 +122,7 @@ class Sealer:
             few = len(cells := list(markdown_cells(text))) <= _READ_WHOLE
             yield from (cell for cell in cells if few or pattern.search(shadow(cell[1])))
             return
-        low = FENCE.sub(lambda code: "\n" * len(code[0]), shadow(text))
+        low = without_code(shadow(text))
         spans = [match.span() for match in _PARAGRAPH.finditer(low)]
         short = len(spans) <= _READ_WHOLE
         naming = {n for n, span in enumerate(spans) if short or pattern.search(low, *span)}

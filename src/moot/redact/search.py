@@ -3,7 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from moot.patterns import lazy
@@ -54,21 +55,19 @@ def search(
     # Masking only takes words away, so a file that lacks a plain word need not be masked. Any
     # other pattern could spell out a secret by the files that it fails to match.
     plain = _PLAIN.fullmatch(pattern) and "mask" not in pattern.lower()
-    hits: list[Hit] = []
-    try:
+
+    def every_hit() -> Iterator[Hit]:
         for path, text in texts(chosen):
             finder.left += len(text) * SECONDS_PER_CHARACTER
-            if plain and finder.find(text) is None:
-                continue
-            for hit in finder.hits(path, masked(path, text)):
-                if len(hits) == MAX_HITS:
-                    return Matches(
-                        hits=tuple(hits), more=True, files=len(chosen), unsearched=unsearched
-                    )
-                hits.append(hit)
+            if not plain or finder.find(text) is not None:
+                yield from finder.hits(path, masked(path, text))
+
+    try:
+        hits = tuple(islice(every_hit(), MAX_HITS + 1))
     except (TimeoutError, MemoryError):
         return Matches(error="the pattern is too slow: simplify it, or search fewer files")
-    return Matches(hits=tuple(hits), files=len(chosen), unsearched=unsearched)
+    more = len(hits) > MAX_HITS
+    return Matches(hits=hits[:MAX_HITS], more=more, files=len(chosen), unsearched=unsearched)
 
 
 class _Finder:
@@ -90,6 +89,21 @@ class _Finder:
         for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
             if (at := self.find(line)) is not None:
                 yield Hit(path=path, line=number, text=clipped(line, at))
+
+
+def also_in(
+    found: Matches, texts: Mapping[str, str], pattern: str, within: str, without: Sequence[str]
+) -> Matches:
+    """What a search has `found`, after what the same search finds in some more texts."""
+    own = search(sorted(texts), lambda ps: [(p, texts[p]) for p in ps], pattern, within, without)
+    hits = (*own.hits, *found.hits)
+    return Matches(
+        hits=hits[:MAX_HITS],
+        more=own.more or found.more or len(hits) > MAX_HITS,
+        files=own.files + found.files,
+        error=own.error or found.error,
+        unsearched=found.unsearched,
+    )
 
 
 def clipped(line: str, at: int = 0, most: int = MAX_LINE) -> str:

@@ -5,11 +5,11 @@ from bisect import bisect
 from collections.abc import Iterator
 
 from moot.patterns import lazy
-from moot.redact.bindings import Span, bound
+from moot.redact.bindings import bound
 from moot.redact.comments import literals
 from moot.redact.literals import Looks, looks
 from moot.redact.nearby import nearby
-from moot.redact.views import replaced
+from moot.redact.views import Span, replaced
 from moot.repo.file_types import is_settings
 
 MASK = "[MASKED]"

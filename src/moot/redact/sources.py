@@ -56,7 +56,7 @@ def authors(candidates: Candidates, option: Candidate) -> set[str]:
     if option.commit and candidates.commit:
         who = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly)"
         commits = (f"-n{MOST_COMMITS}", f"{candidates.commit}..{option.commit}", "--")
-        log = _text(git.run(Path(candidates.base.checkout), "log", who, *commits) or b"")
+        log = _log(Path(candidates.base.checkout), who, *commits)
         found.update(*re.findall(r"(?m)^(.+) <(?:\d+\+)?([^@>]*)", log))
     return found
 
@@ -64,15 +64,8 @@ def authors(candidates: Candidates, option: Candidate) -> set[str]:
 def subjects(candidates: Candidates) -> str:
     """Of the candidates' last commits."""
     tips = [option.commit for option in candidates.options if option.commit]
-    log = (
-        "log",
-        "--format=%s",
-        f"-n{len(tips) * JUST_BEFORE}",
-        *tips,
-        f"^{candidates.commit}",
-        "--",
-    )
-    return _text((tips and git.run(Path(candidates.base.checkout), *log)) or b"")
+    commits = (f"-n{len(tips) * JUST_BEFORE}", *tips, f"^{candidates.commit}", "--")
+    return _log(Path(candidates.base.checkout), "--format=%s", *commits) if tips else ""
 
 
 def earlier(root: Path, candidates: Candidates, digests: Mapping[str, str]) -> dict[str, str]:
@@ -88,14 +81,6 @@ def earlier(root: Path, candidates: Candidates, digests: Mapping[str, str]) -> d
     paths = [path for path, digest in digests.items() if then.get(path) != digest]
     blobs = git.blobs(root, [then[path] for path in paths if path in then])
     return {path: _text(blobs.get(then.get(path, ""), b"")) for path in paths}
-
-
-def untracked(top: Path) -> Texts:
-    return _within_limits(top, listing(top).untracked)
-
-
-def ignored(top: Path) -> Texts:
-    return _within_limits(top, ignored_paths(top))
 
 
 def ignored_paths(top: Path, skip: Iterable[str] = ()) -> Iterator[str]:
@@ -115,16 +100,10 @@ def ignored_paths(top: Path, skip: Iterable[str] = ()) -> Iterator[str]:
 def history(top: Path, commit: str | None) -> Texts:
     """Commits' messages, and the lines that they removed. The others are still in some file."""
     patches = ("-p", "-U0", "--diff-filter=a", "--no-textconv", "--no-ext-diff", "--no-color")
-    log = (
-        "-c",
-        "core.bigFileThreshold=1m",
-        "-c",
-        "core.quotePath=false",
-        "log",
-        f"-n{MOST_COMMITS}",
-    )
-    yield "", _text(git.run(top, *log, "--format=%B", commit or "HEAD", "--") or b"")
-    out = git.run(top, *log, *patches, "--no-prefix", "--format=", commit or "HEAD", "--") or b""
+    config = ("-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false")
+    commits = (f"-n{MOST_COMMITS}", commit or "HEAD", "--")
+    yield "", _log(top, "--format=%B", *commits)
+    out = git.run(top, *config, "log", *patches, "--no-prefix", "--format=", *commits) or b""
     room = MOST_BYTES
     for part in out.decode(errors="replace").split("\ndiff --git "):
         path, *removed = re.findall(r"\n-(.*)", part) or [""]
@@ -133,7 +112,7 @@ def history(top: Path, commit: str | None) -> Texts:
             yield path, text
 
 
-def _within_limits(top: Path, paths: Iterable[str]) -> Texts:
+def within_limits(top: Path, paths: Iterable[str]) -> Texts:
     sizes = {}
     for path in islice(paths, MOST_FILES):
         with suppress(OSError):
@@ -142,6 +121,10 @@ def _within_limits(top: Path, paths: Iterable[str]) -> Texts:
     for path in sorted(sizes, key=lambda path: (not is_secret_file(path), sizes[path])):
         if (room := room - sizes[path]) > 0:
             yield path, _text(_read(top, path))
+
+
+def _log(top: Path, *arguments: str) -> str:
+    return _text(git.run(top, "log", *arguments) or b"")
 
 
 def _read(top: Path, path: str) -> bytes:

@@ -57,13 +57,8 @@ def on_record(run: Run) -> OnRecord | None:
     return None
 
 
-def conversations(name: str | Path) -> list[Request]:
+def conversations(run: Run, result: AnyResult) -> list[Request]:
     """What each seat of a finished run was sent, with all its turns as `history`."""
-    run = find(name)
-    return _conversations(run, finished(run, "open"))
-
-
-def _conversations(run: Run, result: AnyResult) -> list[Request]:
     logs = (SeatLog(run.journal, seat.seat) for seat in result.seats)
     with integrity.readable(run):
         return [log.request.model_copy(update={"history": tuple(log.exchanges())}) for log in logs]
@@ -75,7 +70,7 @@ def html(name: str | Path) -> str:
 
     run = find(name)
     result = finished(run, "show as a page")
-    return page(result, _conversations(run, result))
+    return page(result, conversations(run, result))
 
 
 async def verify(name: str | Path) -> AnyResult:

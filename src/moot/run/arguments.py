@@ -11,9 +11,9 @@ from moot.brief import Option
 from moot.intake.user_input import UserInput
 from moot.result import AnyResult
 from moot.run.loop import run_loop
-from moot.run.prepare import Setup
+from moot.run.prepare import Setup, given_backends, prepare
 from moot.run.progress import Progress
-from moot.run.runner import start
+from moot.run.runner import launch
 from moot.settings import validated
 
 P = ParamSpec("P")
@@ -35,26 +35,30 @@ class Arguments(Setup, total=False):
     progress: Progress | None
 
 
-def split(
-    question: str, arguments: Mapping[str, Any], terms: Mapping[str, Any]
-) -> tuple[UserInput, Setup]:
-    """`terms` are the protocol's own keywords. Those that are None or empty were not given."""
+async def decide(protocol: str, question: str, arguments: Arguments, **terms: Any) -> AnyResult:
+    """Raises `InputError` for bad input. Whatever else goes wrong is in the result.
+
+    `terms` are the protocol's own keywords. Those that are None or empty were not given.
+    """
     for unknown in arguments.keys() - Arguments.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown!r}")
+    setup = cast(Setup, {k: v for k, v in arguments.items() if k in Setup.__annotations__})
+    request, progress = _request(question, arguments, terms), arguments.get("progress")
+    run = await asyncio.to_thread(prepare, protocol, request, setup)
+    if progress and (admitted := progress.admit(run.held_notes)):
+        request = request.model_copy(update={"files": (*request.files, *admitted)})
+        run = await asyncio.to_thread(prepare, protocol, request, setup)
+    dry_run = arguments.get("dry_run", False)
+    return await launch(run, given_backends(setup), dry_run=dry_run, progress=progress)
+
+
+def _request(question: str, arguments: Mapping[str, Any], terms: dict[str, Any]) -> UserInput:
     asked = {k: v for k, v in arguments.items() if k in UserInput.model_fields and v is not None}
-    terms = dict(terms)
     asked["rubric"] = terms.pop("rubric", None) or {}
     if not isinstance(files := asked.get("files", ()), str):
         asked["files"] = [str(file) for file in files]
     given = {key: value for key, value in terms.items() if value not in (None, (), [])}
-    request = validated(UserInput, asked | {"question": question, "terms": given}, "The request")
-    return request, cast(Setup, {k: v for k, v in arguments.items() if k in Setup.__annotations__})
-
-
-async def decide(protocol: str, question: str, arguments: Arguments, **terms: Any) -> AnyResult:
-    request, setup = split(question, arguments, terms)
-    dry_run, progress = arguments.get("dry_run", False), arguments.get("progress")
-    return await start(protocol, request, setup, dry_run=dry_run, progress=progress)
+    return validated(UserInput, asked | {"question": question, "terms": given}, "The request")
 
 
 def blocking(awaitable: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:

@@ -31,9 +31,8 @@ class Share(Frozen):
     @property
     def luck(self) -> float:
         """The chance that tosses of a coin reach this count."""
-        return sum(comb(self.of, count) for count in range(self.count, self.of + 1)) / (
-            1 << self.of
-        )
+        ways = sum(comb(self.of, count) for count in range(self.count, self.of + 1))
+        return ways / (1 << self.of)
 
     def __str__(self) -> str:
         return f"{self.count}/{self.of}"

@@ -9,9 +9,7 @@ from moot.intake.balance import base_order, lopsided
 from moot.intake.clerk import Changes, Clerk, FullClerk, applied
 from moot.intake.clerk_task import ClerkTask
 from moot.panel.panel import CLERK, Panel
-from moot.protocols.registry import procedure
 from moot.redact.views import Span
-from moot.run.dossier_step import draft_of
 from moot.run.store import Run
 from moot.text import fold
 
@@ -34,14 +32,14 @@ def work_of(run: Run) -> ClerkTask:
 
 
 def clerk_for(run: Run, dossier: Dossier) -> Clerk:
-    work, draft, gate = work_of(run), draft_of(run), procedure(run.header.protocol).gate
+    work, draft, gate = work_of(run), run.header.brief(), run.procedure.gate
     turn_away = gate.criteria(draft) if gate and not run.header.force else ""
     reads = bool(turn_away and gate and gate.reads_records)
     return (FullClerk if work.finds or work.asks or work.document else Clerk)(
         name=CLERK,
         work=work,
         options=tuple(sorted(draft.names, key=fold)),
-        lopsided=bool(lopsided(draft.options)) and not procedure(run.header.protocol).as_listed,
+        lopsided=bool(lopsided(draft.options)) and not run.procedure.as_listed,
         turn_away=turn_away,
         records=tuple(e for e in dossier.excerpts if reads and e.note),
     )
@@ -55,7 +53,7 @@ def has_work(run: Run, dossier: Dossier) -> bool:
 
 async def ask_clerk(run: Run, panel: Panel) -> tuple[Brief[Any], Changes, str | None] | None:
     """The brief, what changed, and any reason to turn the request away. None if it failed."""
-    known, draft = procedure(run.header.protocol), draft_of(run)
+    known, draft = run.procedure, run.header.brief()
     clerk = clerk_for(run, panel.dossier)
     answer = await panel.ask(clerk)
     if not answer:

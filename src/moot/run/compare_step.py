@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 
@@ -64,17 +65,14 @@ def _compare(run: Run, progress: Progress, cancel: Event) -> None:
     from moot.sandbox.true_copies import TrueCopies
 
     assert run.folder and run.candidates
-    execution, candidates, typed = (
-        Experiments(run.journal).execution,
-        run.candidates,
-        run.sealed.rivals,
-    )
+    execution = Experiments(run.journal).execution
+    candidates, typed = run.candidates, run.sealed.rivals
     kept, earlier = run.folder / _KEPT, run.sealed.earlier
     if earlier and (theirs := run.folder.parent / earlier.run / _KEPT).is_dir():
         shutil.copytree(theirs, kept, dirs_exist_ok=True)
     scratch, mode = run.folder / "scratch", execution.sandbox
     copies = TrueCopies(run.trees, candidates, scratch, mode, run.header.exclude, execution.carry)
-    try:
+    with closing(copies):
         found = compare(
             execution.checks,
             candidates,
@@ -86,12 +84,9 @@ def _compare(run: Run, progress: Progress, cancel: Event) -> None:
             watch=lambda name, ended, asked: progress.commands(typed.get(name, name), ended, asked),
             cancel=cancel,
         )
-    finally:
-        copies.close()
     if found.lacks:
         message = f"The checks ran without {some(found.lacks)}. If they need one: --carry GLOB"
-        notices = (*run.header.notices, Notice(code="not-carried", message=message))
-        run.header = run.header.model_copy(update={"notices": notices})
+        run.warn(Notice(code="not-carried", message=message))
         run.save("run", run.header)
     checks = (CheckResult(**check._asdict()).model_dump(mode="json") for check in found.checks)
     run.journal.put(CHECKS, list(checks))

@@ -14,7 +14,6 @@ from moot.protocols.registry import COMPARE, procedure
 from moot.redact.diffs import redacted
 from moot.redact.sealing import Sealer
 from moot.redact.snapshot import Snapshot
-from moot.repo import git
 from moot.result import AnyResult
 from moot.run import repo_root
 from moot.run.compare_step import commands_of
@@ -22,7 +21,7 @@ from moot.run.prepare import Setup, running
 from moot.run.progress import Progress
 from moot.run.rivals import QUESTION, Rivals, listed
 from moot.run.runner import launch
-from moot.run.store import Header, Run, Sealed, new_id, now
+from moot.run.store import Run, Sealed, new_header
 from moot.settings import load_settings
 
 
@@ -64,27 +63,14 @@ def prepare_comparison(setup: Setup, exclude: Sequence[str] = ()) -> Run:
     exclude = (*settings.exclude, *exclude)
     hide = tuple(path for file in rivals.patches for path in repo_root.relative(root, file))
     snapshot = Snapshot.take(rivals.root, at=rivals.at, exclude=exclude, hide=hide, pinned=())
-    header = Header(
-        id=new_id(),
-        protocol=COMPARE,
-        created=now(),
-        seed=0,
-        asker=git.author(root),
-        root=str(root),
-        commit=snapshot.state.commit,
-        draft=draft.model_dump(mode="json"),
-        models=settings.models,
-        exclude=exclude,
-        hide=hide,
-        notices=(*rivals.notices(), *execution.notices(may_run=False)),
-    )
+    notices = (*rivals.notices(), *execution.notices(may_run=False))
+    fields = {"protocol": COMPARE, "seed": 0, "exclude": exclude, "hide": hide, "notices": notices}
+    header = new_header(draft, settings, root, snapshot, **fields)
     run = Run(header, Sealed(rivals=rivals.typed, code=dict(rivals.flags)), Journal())
     run.snapshot, run.trees, run.candidates = snapshot, rivals.found.store, rivals.found.candidates
-    shown = (
-        redacted(c, run.trees, snapshot, Sealer((), "", snapshot.state.aliases))
-        for c in run.candidates.options
-    )
-    Experiments.begin(run.journal, execution, [one.option for one in shown])
+    sealer = Sealer((), "", snapshot.state.aliases)
+    shown = [redacted(c, run.trees, snapshot, sealer).option for c in run.candidates.options]
+    Experiments.begin(run.journal, execution, shown)
     return run
 
 

@@ -1,13 +1,11 @@
 """The dossier of a run, with the team's earlier decisions in it."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from moot.brief import Brief, Frozen, Notice
+from moot.brief import Frozen, Notice
 from moot.dossier.types import Dossier
 from moot.errors import InputError
 from moot.panel.experiments import Experiments
-from moot.protocols.registry import procedure
 from moot.run.store import Run
 
 _NOTHING_FOUND = Notice(
@@ -21,11 +19,6 @@ class Gathered(Frozen):
     dossier: Dossier = Dossier()
     notices: tuple[Notice, ...] = ()
     removed: tuple[str, ...] = ()
-
-
-def draft_of(run: Run) -> Brief[Any]:
-    terms = procedure(run.header.protocol).terms
-    return Brief[terms].model_validate(run.header.draft)  # type: ignore[valid-type]
 
 
 def gather(run: Run, sizes: Sequence[int]) -> Gathered:
@@ -43,9 +36,9 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
     from moot.records.precedents import precedents
     from moot.run.plans import without_leaning_commits
 
-    header, draft = run.header, draft_of(run)
+    header, draft, known = run.header, run.header.brief(), run.procedure
     records, notices = precedents(run.snapshot, draft, header.records)
-    reading = procedure(header.protocol).reading(draft, run.snapshot, records)
+    reading = known.reading(draft, run.snapshot, records)
     code = {
         option.name: {c.old_path or c.path: option.diffs.get(c.path, "") for c in option.changes}
         for option in Experiments(run.journal).options
@@ -60,14 +53,14 @@ def _build(run: Run, sizes: Sequence[int]) -> Gathered:
             tokens=size,
             exhibits=header.exhibits,
             precedents=records,
-            whole=procedure(header.protocol).whole,
+            whole=known.whole,
             candidates=list(code.values()),
         )
     except InputError as error:
         if error.code == "too-large" and larger:
             return _build(run, larger)
         raise
-    if header.root and procedure(header.protocol).needs_repository and not dossier.excerpts:
+    if header.root and known.needs_repository and not dossier.excerpts:
         notices = (*notices, _NOTHING_FOUND)
     dossier, removed = without_leaning_commits(dossier, draft, run.snapshot)
     return Gathered(dossier=dossier, notices=notices, removed=removed)

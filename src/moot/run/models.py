@@ -20,6 +20,7 @@ DOSSIER_TOKENS: dict[Tier, int] = {"small": 1000, "medium": 4000, "standard": 16
 _ROOMY_CONTEXT = 48_000
 RELAY = "relay"
 _OBJECT = "object:"
+_QUIET = Progress()
 
 Given = Mapping[str, Backend]
 """Back ends that a Python caller passed as objects, by the spec that the run records."""
@@ -33,7 +34,7 @@ def specs(models: Models) -> tuple[str, ...]:
     return (models.model, *models.judge_models)
 
 
-def backends_for(models: Models, given: Given, progress: Progress) -> dict[str, Backend]:
+def backends_for(models: Models, given: Given, progress: Progress = _QUIET) -> dict[str, Backend]:
     """One for each distinct spec. Nothing is loaded or asked yet."""
     return {spec: given.get(spec) or _backend(spec, models, progress) for spec in specs(models)}
 
@@ -106,10 +107,9 @@ def plan(
     shared = sum(count_tokens(excerpt.text) for excerpt in dossier.excerpts)
     shared = min(shared, max(FOR_RESEARCH, shared * 3 // 8)) if traits.tools else shared
     read = (shared + 600) if traits.small else (shared + 4000) * (3 if traits.tools else 1)
-    read, written = read * len(seats), (200 if traits.small else 2000) * len(seats)
-    prices = [
-        backend.price(read // len(seats), written // len(seats)) for backend in backends if seats
-    ]
+    written = 200 if traits.small else 2000
+    prices = [backend.price(read, written) for backend in backends if seats]
     known = [price * len(seats) for price in prices if price is not None]
     cost = round(max(known), 4) if known and len(known) == len(prices) else None
+    read, written = read * len(seats), written * len(seats)
     return Plan(seats=tuple(seats), input_tokens=read, output_tokens=written, cost=cost)

@@ -56,14 +56,10 @@ def drafted(
         Option(name=mask(o.name), description=mask(o.description)) for o in heard.options
     )
     seal = Seal(Names([option.name for option in options]))
-    criteria = tuple(
-        criterion.model_copy(
-            update={
-                k: seal.prose(mask(aliases.neutral(v))) for k, v in criterion if isinstance(v, str)
-            }
-        )
+    criteria = [
+        {k: seal.prose(mask(aliases.neutral(v))) if isinstance(v, str) else v for k, v in criterion}
         for criterion in rubric(settings.rubric, heard.rubric, request.rubric)
-    )
+    ]
     brief = Brief[known.terms](  # type: ignore[name-defined]
         question=mask(heard.question),
         feature=mask(heard.feature),
@@ -118,9 +114,8 @@ def _unnamed(draft: Draft, aliases: Aliases) -> Draft:
     changes = {key: neutral(getattr(draft, key)) for key in _WORDS}
     changes["terms"] = {k: v if k in _PATHS else neutral(v) for k, v in draft.terms.items()}
     if leaning := draft.leaning:
-        changes["leaning"] = known.get(leaning.removeprefix("origin/").rstrip("/")) or neutral(
-            leaning
-        )
+        spelled = leaning.removeprefix("origin/").rstrip("/")
+        changes["leaning"] = known.get(spelled) or neutral(leaning)
         if not in_words and not any(name in changes["leaning"] for name in known.values() if name):
             hint = did_you_mean(leaning, aliases.typed) or f" They are {listing(aliases.typed)}."
             raise InputError(f"--leaning {leaning} is none of the options.{hint}")

@@ -29,15 +29,9 @@ from moot.run.clerk_step import WORK
 from moot.run.compare_step import commands_of
 from moot.run.dossier_step import gather
 from moot.run.neutral_brief import as_frozen, drafted, without_doubts
-from moot.run.plans import (
-    MOST_FOR_CLERK,
-    sealed_exhibits,
-    sealed_plans,
-    sealer_of,
-)
-from moot.run.progress import Progress
+from moot.run.plans import MOST_FOR_CLERK, sealed_exhibits, sealed_plans, sealer_of
 from moot.run.rivals import Rivals, listed
-from moot.run.store import Header, Run, new_id, now
+from moot.run.store import Run, new_header
 from moot.settings import Settings, Tier, check_settled, load_settings
 from moot.text import did_you_mean, read_text
 
@@ -101,7 +95,7 @@ def prepare(
     settings = _settings(root, setup)
     if not known.has_judges:
         settings = settings.model_copy(update={"judge_models": ()})
-    backends = models.backends_for(settings, given_backends(setup), Progress())
+    backends = models.backends_for(settings, given_backends(setup))
     models.check_budget(backends, settings)
     seed, force = setup.get("seed"), setup.get("force", False)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
@@ -122,9 +116,9 @@ def prepare(
     heard, draft = made.heard, made.brief
     if frozen:
         draft = draft.model_copy(update={"criteria": frozen.criteria, "files": frozen.files})
-    exhibits, cuts = load_exhibits(heard.exhibits)
+    exhibits = load_exhibits(heard.exhibits)
     exclude = (*settings.exclude, *heard.exclude)
-    given = (heard.source, task, *rivals.patches)
+    given = (heard.brief, task, *rivals.patches)
     hide = (*hidden, *(path for file in given for path in repo_root.relative(root, file)))
     take = partial(
         Snapshot.take,
@@ -158,32 +152,23 @@ def prepare(
         *held_back.notices(untracked, ignored, unread),
         *execution.notices(may_run=traits[0].tools),
     )
-    header = Header(
-        id=new_id(),
+    header = new_header(
+        draft,
+        settings,
+        root,
+        snapshot,
         protocol=protocol,
-        created=now(),
         seed=seed,
-        asker=git.author(root) if root else "",
-        root=str(root) if root else None,
-        commit=snapshot.state.commit,
-        draft=draft.model_dump(mode="json"),
-        models=settings.models,
         clerk=setup.get("clerk"),
         force=force,
         refusal=gate(protocol, heard) if known.gate and not force else None,
         exhibits=exhibits,
         exclude=exclude,
         hide=hide,
-        records=settings.records,
-        cuts=cuts,
         notices=(*settings.notices, *heard.notices, *said),
     )
-    removed = (
-        *made.sealed.removed,
-        *unshown,
-        *plans.removed,
-        *(p for one in redacted for p in one.removed),
-    )
+    in_code = (passage for one in redacted for passage in one.removed)
+    removed = (*made.sealed.removed, *unshown, *plans.removed, *in_code)
     kept = {"removed": removed, "rivals": rivals.typed, "code": rivals.flags}
     sealed = made.sealed.model_copy(update=kept | {"tries": tries.before(header)})
     notes = tuple(filter(is_document, untracked))[: held_back.MOST_OFFERED]
@@ -220,7 +205,7 @@ def _feature_file(feature: str, root: Path | None) -> Path | None:
 
 def _admit(run: Run, heard: Understood, draft: Brief[Any], traits: Sequence[Traits]) -> None:
     """The checks that depend on the models, or on the dossier."""
-    header, known = run.header, procedure(run.header.protocol)
+    header, known = run.header, run.procedure
     if not models.has_clerk(traits[0], header.clerk):
         check_without_clerk(heard, known.name, known.options(draft.terms)[0])
     dossier = gather(run, models.dossier_sizes(traits, header.models)).dossier

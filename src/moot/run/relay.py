@@ -48,7 +48,6 @@ async def _pass(
         workbench=workbench,
         clients=clients(run, opening, hosts),
         leaves=(lambda seat: seat != only) if only else run.is_seat_busy,
-        changed_files=run.snapshot.changed,
     )
     try:
         await replay.play()

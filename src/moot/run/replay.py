@@ -1,6 +1,7 @@
 """One pass of a protocol over a run's journal: to start, resume, look at or verify it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import count
 from pathlib import Path
@@ -21,12 +22,11 @@ from moot.panel.seat_log import turns
 from moot.protocols.by_check import flow as by_check
 from moot.protocols.comparison import compare
 from moot.protocols.procedure import Verdict
-from moot.protocols.registry import procedure
 from moot.redact.leanings.names import Names
 from moot.redact.snapshot import Snapshot
 from moot.result import AnyResult, Plan, Span, Status, result_type
 from moot.run.clerk_step import ask_clerk, resealed, work_of
-from moot.run.dossier_step import Gathered, draft_of
+from moot.run.dossier_step import Gathered
 from moot.run.store import Run
 
 
@@ -64,8 +64,8 @@ class Replay:
         self.opening = opening
         self.experiments = Experiments(run.journal, workbench)
         self.flaws: tuple[by_check.Flaw, ...] = ()
-        self.known = procedure(run.header.protocol)
-        self.brief = draft_of(run)
+        self.known = run.procedure
+        self.brief = run.header.brief()
         self.changes = Changes()
         self.live = live
         self.refusal = run.header.refusal
@@ -79,6 +79,7 @@ class Replay:
             slots=run.header.models.slots,
             publish=self._publish,
             experiments=self.experiments,
+            changed_files=run.snapshot.changed if live else list,
             **panel_options,
         )
 
@@ -160,21 +161,18 @@ class Replay:
 
     def _new_folder(self, root: Path) -> str:
         assert self.known.papers
-        wanted = self.known.papers.folder(draft_of(self.run))
+        wanted = self.known.papers.folder(self.run.header.brief())
         for number in count(1):
             folder = wanted if number == 1 else f"{wanted}-{number}"
             place, claim = inside(root, folder), f"claim/{folder}"
             # A run that was killed just after it made its folder finds it empty, and takes it up.
             ours = claim in self.run.journal
-            if place.exists() and (not ours or any(place.iterdir())):
-                continue
-            self.run.journal.put(claim, True)
-            try:
-                place.mkdir(parents=True, exist_ok=ours)
-            except FileExistsError:
-                continue
-            return folder
-        raise AssertionError("unreachable")
+            if not place.exists() or (ours and not any(place.iterdir())):
+                self.run.journal.put(claim, True)
+                with suppress(FileExistsError):
+                    place.mkdir(parents=True, exist_ok=ours)
+                    break
+        return folder
 
     def result(self, status: Status, error: Notice | None = None) -> AnyResult:
         from moot.run.rivals import typed_matrix
@@ -183,12 +181,8 @@ class Replay:
         finished, dossier = status == "finished", opening.gathered.dossier
         values: dict[str, Any] = {}
         if finished and self.verdict:
-            values = {
-                **vars(self.verdict),
-                **self.verdict.verdict_basis._asdict(),
-                "flaws": self.flaws,
-            }
-            del values["verdict_basis"]
+            values = {**vars(self.verdict), "flaws": self.flaws}
+            values |= values.pop("verdict_basis")._asdict()
             if self.verdict.winner == by_check.NOTHING.name not in self.brief.names:
                 values |= {"outcome": "none-ready", "winner": None, "argued_to": values["outcome"]}
         if self.refusal and (finished or status == "planned") and self.known.gate:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
@@ -115,12 +116,13 @@ class _Again:
         copies = TrueCopies(store, found, self._folder, self._mode, exclude, carry)
         redactor = Redactor(self._root, found, store, exclude, is_blind=False)
         outputs = {}
-        for name, tree in ({o.name: o.tree for o in found.options} | {BASE: found.base}).items():
-            laid = tree.model_copy(update={"id": store.with_files(tree.id, files)})
-            with copies.of(laid) as copy:
-                output = copy.run(command)
-            outputs[name] = (output.model_copy(update={"text": redactor.output(output.text)}),)
-        copies.close()
+        trees = {option.name: option.tree for option in found.options} | {BASE: found.base}
+        with closing(copies):
+            for name, tree in trees.items():
+                laid = tree.model_copy(update={"id": store.with_files(tree.id, files)})
+                with copies.of(laid) as copy:
+                    output = copy.run(command)
+                outputs[name] = (output.model_copy(update={"text": redactor.output(output.text)}),)
         return Reruns(outputs=outputs)
 
     @cached_property

@@ -5,63 +5,41 @@ import shutil
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from moot.backends.relay import Waiting
 from moot.backends.types import Backend, Fault, Traits
 from moot.brief import Notice
 from moot.errors import InputError, MootError, Stopped
 from moot.evidence.workbench import Workbench
-from moot.intake.user_input import UserInput
 from moot.panel.experiments import Experiments
 from moot.panel.journalled_source import FILE, JournalledSource
 from moot.panel.limits import Budget, slots_for
 from moot.panel.model_client import ModelClient
 from moot.panel.seat_log import turns
 from moot.protocols.by_check import flow as by_check
-from moot.protocols.registry import COMPARE, procedure
+from moot.protocols.registry import COMPARE
 from moot.redact.documents import is_document
 from moot.redact.types import EXHIBIT
 from moot.result import AnyResult, Status, result_type
 from moot.run import archive, audition_card, integrity, models, tries, upgrade
 from moot.run.clerk_step import has_work, work_of
 from moot.run.compare_step import run_checks
-from moot.run.dossier_step import draft_of, gather
+from moot.run.dossier_step import gather
 from moot.run.progress import Progress
 from moot.run.replay import Opening, Replay
 from moot.run.store import Run, create, find, stored_result
 from moot.settings import Models, validated
 from moot.text import listing, plural
 
-if TYPE_CHECKING:
-    from moot.run.prepare import Setup
-
-
-async def start(
-    protocol: str,
-    request: UserInput,
-    setup: "Setup",
-    *,
-    dry_run: bool = False,
-    progress: Progress | None = None,
-) -> AnyResult:
-    """Raises `InputError` for bad input. Whatever else goes wrong is in the result."""
-    from moot.run.prepare import given_backends, prepare
-
-    run = await asyncio.to_thread(prepare, protocol, request, setup)
-    if progress and (admitted := progress.admit(run.held_notes)):
-        request = request.model_copy(update={"files": (*request.files, *admitted)})
-        run = await asyncio.to_thread(prepare, protocol, request, setup)
-    return await launch(run, given_backends(setup), dry_run=dry_run, progress=progress)
-
 
 async def launch(
     run: Run, given: models.Given, *, dry_run: bool = False, progress: Progress | None = None
 ) -> AnyResult:
     """Start a run that `prepare` made."""
-    _note(run, progress)
+    run.warn(*progress.notices if progress else ())
     if dry_run:
-        backends = models.backends_for(run.header.models, given, Progress())
+        backends = models.backends_for(run.header.models, given)
         expected = {spec: backend.expected() for spec, backend in backends.items()}
         planned = Replay(run, _opening(run, backends, expected)).result("planned")
         return planned.model_copy(update={"run": None})
@@ -93,20 +71,14 @@ async def resume(
     if new := {key: value for key, value in limits.items() if value is not None}:
         changed = validated(Models, dict(run.header.models) | new, "resume")
         if "budget" in new:
-            models.check_budget(models.backends_for(changed, given, Progress()), changed)
+            models.check_budget(models.backends_for(changed, given), changed)
         run.header = run.header.model_copy(update={"models": changed})
-    _note(run, progress)
+    run.warn(*progress.notices if progress else ())
     try:
         return await advance(run, given, progress)
     except Stopped as stop:  # The run could not be held, so it is not ours to write.
         so_far = await archive.so_far(run)
         return so_far.result("stopped", Notice(code=stop.code, message=stop.message))
-
-
-def _note(run: Run, progress: Progress | None) -> None:
-    if progress and progress.notices:
-        notices = (*run.header.notices, *progress.notices)
-        run.header = run.header.model_copy(update={"notices": notices})
 
 
 async def advance(
@@ -157,11 +129,11 @@ async def advance(
 def _needs_models(replay: Replay, given: models.Given) -> bool:
     """No model is opened, or downloaded, for a run in which it would not sit."""
     chosen, matrix = replay.run.header.models, replay.experiments.matrix
-    if replay.known.name == COMPARE:
+    if replay.run.header.protocol == COMPARE:
         return False
     if not matrix:
         return True
-    main = models.backends_for(chosen, given, Progress())[chosen.model]
+    main = models.backends_for(chosen, given)[chosen.model]
     small = models.adjusted(main.expected(), chosen).small
     return by_check.seats(replay.brief, matrix, small=small) != []
 
@@ -217,7 +189,6 @@ async def _connect(
         clients=clients(run, opening, backends),
         advances=True,
         leaves=run.is_seat_busy,
-        changed_files=run.snapshot.changed,
         watch=progress.seat,
     )
 
@@ -238,10 +209,10 @@ def _opening(run: Run, backends: Mapping[str, Backend], found: Mapping[str, Trai
     traits = [models.adjusted(found[spec], chosen) for spec in models.specs(chosen)]
     gathered = gather(run, models.dossier_sizes(traits, chosen))
     clerk = models.has_clerk(traits[0], run.header.clerk) and has_work(run, gathered.dossier)
-    draft, matrix = draft_of(run), Experiments(run.journal).matrix
+    draft, matrix = run.header.brief(), Experiments(run.journal).matrix
     left = by_check.remaining(draft, matrix, run.header.protocol)
     panel = by_check.seats(draft, matrix, small=traits[0].small)
-    panel = list(procedure(run.header.protocol).seats(left)) if panel is None else panel
+    panel = list(run.procedure.seats(left)) if panel is None else panel
     seats = ["clerk", *panel] if clerk else panel
     return Opening(
         traits=tuple(traits),

@@ -31,15 +31,16 @@ from moot.files import held, home, unwritable, write_text
 from moot.panel.experiments import Experiments
 from moot.panel.journal import FORMAT, Journal
 from moot.protocols.comparison import Earlier, EarlierRun
+from moot.protocols.procedure import Procedure
 from moot.protocols.registry import COMPARE, NAMES, procedure
 from moot.redact.redactor import Redactor
 from moot.redact.snapshot import Snapshot, SnapshotState
 from moot.redact.types import Cut, Exhibit
-from moot.repo.git import repository_root
+from moot.repo.git import author, repository_root
 from moot.repo.store import Store
 from moot.repo.types import Candidates
 from moot.run import upgrade
-from moot.settings import Models
+from moot.settings import Models, Settings
 from moot.text import read_text
 
 MAX_BUNDLE_BYTES = 50_000_000
@@ -71,6 +72,10 @@ class Header(Frozen):
     cuts: tuple[Cut, ...] = ()
     notices: tuple[Notice, ...] = ()
 
+    def brief(self) -> Brief[Any]:
+        terms = procedure(self.protocol).terms
+        return Brief[terms].model_validate(self.draft)  # type: ignore[valid-type]
+
 
 class Sealed(Frozen):
     """`rivals` has the name that the user typed for each option that exists as code.
@@ -99,11 +104,19 @@ class Run:
     stored: dict[str, Any] | None = None
     held_notes: tuple[str, ...] = ()
 
-    @cached_property
-    def snapshot(self) -> Snapshot:
+    @property
+    def procedure(self) -> Procedure[Any, Any]:
+        return procedure(self.header.protocol)
+
+    @property
+    def _own_folder(self) -> Path:
         if self.folder is None:
             raise InputError("A bundle can be shown, verified and reopened, but not continued.")
-        return Snapshot(_typed(SnapshotState, self.folder / "snapshot.json"))
+        return self.folder
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(_typed(SnapshotState, self._own_folder / "snapshot.json"))
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -157,13 +170,12 @@ class Run:
         except OSError as error:
             raise Stopped(unwritable(error), code="disk") from error
 
-    @contextmanager
-    def held(self, name: str = "run", *, wait: float = 0) -> Iterator[None]:
+    def warn(self, *notices: Notice) -> None:
+        self.header = self.header.model_copy(update={"notices": (*self.header.notices, *notices)})
+
+    def held(self, name: str = "run", *, wait: float) -> AbstractContextManager[None]:
         """One process at a time. The system frees the lock if its holder is killed."""
-        if self.folder is None:
-            raise InputError("A bundle can be shown, verified and reopened, but not continued.")
-        with _locked(self.folder, name, wait):
-            yield
+        return _locked(self._own_folder, name, wait)
 
     @property
     def is_finished(self) -> bool:
@@ -196,12 +208,24 @@ def is_running(folder: Path, lock: str = "run") -> bool:
         return stop.code == "busy"
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def new_id() -> str:
     return secrets.token_hex(5)
+
+
+def new_header(
+    draft: Brief[Any], settings: Settings, root: Path | None, snapshot: Snapshot, **fields: Any
+) -> Header:
+    return Header(
+        id=new_id(),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        asker=author(root) if root else "",
+        root=str(root) if root else None,
+        commit=snapshot.state.commit,
+        draft=draft.model_dump(mode="json"),
+        models=settings.models,
+        records=settings.records,
+        **fields,
+    )
 
 
 def create(planned: Run) -> Run:
@@ -274,7 +298,7 @@ def _header(value: dict[str, Any]) -> Header:
     header = Header.model_validate(value)
     if header.protocol not in (*NAMES, COMPARE):
         raise ValueError(f"there is no protocol {header.protocol}")
-    Brief[procedure(header.protocol).terms].model_validate(header.draft)  # type: ignore[misc]
+    header.brief()
     return header
 
 

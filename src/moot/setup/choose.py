@@ -1,5 +1,6 @@
 """Writing a choice of model into the user's settings, and changing nothing else there."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import tomlkit
@@ -72,8 +73,6 @@ def save(choice: Choice) -> list[str]:
 
 def _parsed(text: str) -> tomlkit.TOMLDocument:
     for spelling in (text, text.translate(STRAIGHT_QUOTES)):
-        try:
+        with suppress(TOMLKitError):
             return tomlkit.parse(spelling)
-        except TOMLKitError:
-            continue
     raise InputError(f"Cannot edit {user_file()} without harm. Set the model there by hand.")

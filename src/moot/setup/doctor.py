@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from moot.backends.turns import with_schema
 from moot.backends.types import Backend, Fault, Request, Response, Tool, Traits
-from moot.brief import Frozen
 from moot.errors import MootError
 from moot.files import home
 from moot.panel.parsing import Invalid, parse
@@ -35,7 +34,7 @@ _READ = Tool(
 )
 
 
-class Diagnosis(Frozen):
+class Diagnosis(NamedTuple):
     """`model` is the spec that it is about, if any."""
 
     check: str
@@ -60,35 +59,35 @@ class _Patient(Seat[_Colour]):
     reply_type = _Colour
 
 
-async def examine(settings: Settings, progress: Progress | None = None) -> AsyncIterator[Diagnosis]:
+async def examine(settings: Settings, progress: Progress) -> AsyncIterator[Diagnosis]:
     """Raises `InputError` for a model's spec that cannot be read. Sends nothing of a repository."""
-    backends = backends_for(settings.models, {}, progress or Progress())
+    backends = backends_for(settings.models, {}, progress)
     check_settled(n for n in settings.notices if n.code == "unnamed-key")
     for finding in _surroundings(settings):
         yield finding
     for spec, backend in backends.items():
         for finding in await _tried(backend, settings.models):
-            yield finding.model_copy(update={"model": spec})
+            yield finding._replace(model=spec)
 
 
 def _surroundings(settings: Settings) -> Iterator[Diagnosis]:
     source = str(user_file()) if user_file().is_file() else "none yet. To write some: moot init"
-    yield Diagnosis(check="settings", status="ok", message=source)
+    yield Diagnosis("settings", "ok", source)
     for notice in settings.notices:
-        yield Diagnosis(check="settings", status="note", message=notice.message)
+        yield Diagnosis("settings", "note", notice.message)
     try:
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home()).close()
-        yield Diagnosis(check="home", status="ok", message=str(home()))
+        yield Diagnosis("home", "ok", str(home()))
     except OSError as error:
         message = f"Cannot write in {home()}: {error.strerror}. Set MOOT_HOME to another folder."
-        yield Diagnosis(check="home", status="failed", message=message)
+        yield Diagnosis("home", "failed", message)
     if version := git.run(home().parents[-1], "version"):
-        yield Diagnosis(check="git", status="ok", message=version.decode(errors="replace").strip())
+        yield Diagnosis("git", "ok", version.decode(errors="replace").strip())
     else:
         searched = os.environ.get("PATH") or "an empty PATH"
         message = f"Not found in {searched}. Repositories are read as plain folders, with no --at."
-        yield Diagnosis(check="git", status="note", message=message)
+        yield Diagnosis("git", "note", message)
     yield _sandbox(settings)
 
 
@@ -98,19 +97,17 @@ def _sandbox(settings: Settings) -> Diagnosis:
             kind = Sandbox.open(Path(folder), settings.sandbox).kind
     except MootError as error:
         message = f"--check and --experiments cannot run. {error.message}"
-        return Diagnosis(check="sandbox", status="note", message=message)
+        return Diagnosis("sandbox", "note", message)
     if kind == "none":
         message = "off in your settings, so checks and experiments can reach all that you can"
-        return Diagnosis(check="sandbox", status="note", message=message)
-    return Diagnosis(check="sandbox", status="ok", message=f"{kind} passed its trial")
+        return Diagnosis("sandbox", "note", message)
+    return Diagnosis("sandbox", "ok", f"{kind} passed its trial")
 
 
 async def _tried(backend: Backend, models: Models) -> list[Diagnosis]:
     if backend.expected().by_host:
-        message = (
-            "relay: the coding agent that calls moot fills the seats. There is nothing to try."
-        )
-        return [Diagnosis(check="model", status="ok", message=message)]
+        message = "the coding agent that calls moot fills the seats. There is nothing to try."
+        return [Diagnosis("model", "ok", f"relay: {message}")]
     seconds = models.timeout or SECONDS
     try:
         found = await backend.open()
@@ -124,13 +121,13 @@ async def _tried(backend: Backend, models: Models) -> list[Diagnosis]:
     except (Fault, MootError, TimeoutError) as error:
         late = f"no reply in {seconds:g} s. Check the server, or give it longer with --timeout."
         message = f"{backend.expected().name}: {getattr(error, 'message', late)}"
-        return [Diagnosis(check="model", status="failed", message=message)]
+        return [Diagnosis("model", "failed", message)]
     finally:
         await backend.close()
     notes = [notice.message for notice in found.notices] + ([_SMALL] if found.small else [])
     return [
-        Diagnosis(check="model", status="ok", message=f"{traits.name} answered"),
-        *(Diagnosis(check="model", status="note", message=note) for note in notes),
+        Diagnosis("model", "ok", f"{traits.name} answered"),
+        *(Diagnosis("model", "note", note) for note in notes),
         _schema(response),
         _tools(traits, response),
         _context(traits, models),
@@ -156,36 +153,33 @@ def _schema(response: Response) -> Diagnosis:
     try:
         parse(_Patient(name="doctor"), response, _FORM)
     except Invalid as invalid:
-        message = f"{invalid.faults[0]}. Try another model."
-        return Diagnosis(check="schemas", status="failed", message=message)
-    return Diagnosis(check="schemas", status="ok", message="its reply fitted the schema")
+        return Diagnosis("schemas", "failed", f"{invalid.faults[0]}. Try another model.")
+    return Diagnosis("schemas", "ok", "its reply fitted the schema")
 
 
 def _tools(traits: Traits, response: Response) -> Diagnosis:
     if response.by_tool or response.calls:
-        return Diagnosis(check="tools", status="ok", message="it called a tool, so seats can read")
+        return Diagnosis("tools", "ok", "it called a tool, so seats can read")
     if traits.tools:
         why = "it made no tool call. Turn tool calling on in the server, or set tools = false"
     else:
         why = "off in the small tier" if traits.small else "off for this model"
-    return Diagnosis(check="tools", status="note", message=f"{why}. Seats see the dossier alone.")
+    return Diagnosis("tools", "note", f"{why}. Seats see the dossier alone.")
 
 
 def _context(traits: Traits, models: Models) -> Diagnosis:
     dossier = dossier_sizes([traits], models)[0]
     holds = f"with a dossier of {dossier:,}"
     if traits.context is None:
-        message = (
-            f"size not told. Runs assume room for a dossier of {dossier:,} tokens; see --tier."
-        )
-        return Diagnosis(check="context", status="note", message=message)
+        message = f"Runs assume room for a dossier of {dossier:,} tokens; see --tier."
+        return Diagnosis("context", "note", f"size not told. {message}")
     if dossier >= traits.context:
         message = f"{traits.context:,} tokens cannot work {holds}. Use a smaller --tier."
-        return Diagnosis(check="context", status="failed", message=message)
+        return Diagnosis("context", "failed", message)
     message = f"{traits.context:,} tokens, {holds}"
     if traits.name.startswith("ollama:") and traits.small:
         message += ". OLLAMA_CONTEXT_LENGTH sets Ollama's context."
-    return Diagnosis(check="context", status="ok", message=message)
+    return Diagnosis("context", "ok", message)
 
 
 def _price(backend: Backend, models: Models) -> Diagnosis:
@@ -193,19 +187,18 @@ def _price(backend: Backend, models: Models) -> Diagnosis:
     read, written = backend.price(_PRICED_TOKENS, 0), backend.price(0, _PRICED_TOKENS)
     if read is None or written is None:
         message = f"unpriced, so --budget is refused. A run stops at {models.token_limit:,} tokens."
-        return Diagnosis(check="price", status="note", message=message)
+        return Diagnosis("price", "note", message)
     scale = 1e6 / _PRICED_TOKENS
     rates = f"at most ${read * scale:.2f} read and ${written * scale:.2f} written, a million tokens"
-    return Diagnosis(check="price", status="ok", message=rates if read or written else "free")
+    return Diagnosis("price", "ok", rates if read or written else "free")
 
 
 def _audition(name: str) -> Diagnosis:
     try:
         card = kept(name)
     except MootError as error:
-        return Diagnosis(check="audition", status="note", message=error.message)
+        return Diagnosis("audition", "note", error.message)
     if card is None:
-        message = "none yet. To test it as a judge: moot audition"
-        return Diagnosis(check="audition", status="note", message=message)
-    status: Literal["ok", "note"] = "ok" if card.grade == "fit" else "note"
-    return Diagnosis(check="audition", status=status, message=f"{card.summary}, on {card.date}")
+        return Diagnosis("audition", "note", "none yet. To test it as a judge: moot audition")
+    message = f"{card.summary}, on {card.date}"
+    return Diagnosis("audition", "ok" if card.grade == "fit" else "note", message)

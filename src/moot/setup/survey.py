@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-from typing import Any
 
 from moot.backends.connect import PROVIDERS, ollama_url
 from moot.backends.endpoint import Endpoint, checked_url
@@ -42,7 +41,7 @@ class Survey(Frozen):
     agents: tuple[str, ...]
 
 
-async def survey(ollama: str | None = None, lm_studio: str | None = None) -> Survey:
+async def survey(ollama: str | None, lm_studio: str | None) -> Survey:
     """The arguments replace the servers' usual addresses."""
     ollama = ollama_url(ollama and checked_url(ollama, "--ollama-url"))
     lm_studio = checked_url(lm_studio or LM_STUDIO_URL, "--lm-studio-url")
@@ -76,7 +75,7 @@ async def _lm_studio(endpoint: Endpoint) -> Server | None:
 async def _listed(endpoint: Endpoint, url: str, items: str, key: str) -> list[str] | None:
     """The chat models there, or None if no such server answers."""
     async with endpoint.client() as client:
-        reply: Any = await ask(client, url)
+        reply = await ask(client, url)
     if not isinstance(reply, dict) or not isinstance(reply.get(items, ""), list | None):
         return None
     names = (dig(entry, key) for entry in reply[items] or ())

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
-from moot.backends.types import Finish, JsonSchema, Tool, ToolCall
+from moot.backends.turns import ANSWER
+from moot.backends.types import Finish, JsonSchema, Response, Tool, ToolCall, Usage
 
 Body = dict[str, Any]
 
@@ -16,6 +17,18 @@ class Turn(NamedTuple):
     calls: Sequence[ToolCall] = ()
     items: Sequence[Body] = ()
     finish: Finish = "done"
+
+    def response(self, usage: Usage, native: Any) -> Response:
+        """Answers that differ are all given, so that the reply goes back for repair."""
+        answers = dict.fromkeys(call.arguments for call in self.calls if call.name == ANSWER)
+        return Response(
+            text="\n".join(answers) if answers else self.text,
+            calls=() if answers else tuple(self.calls),
+            finish=self.finish,
+            usage=usage,
+            native=native,
+            by_tool=bool(answers),
+        )
 
 
 class Round(NamedTuple):

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Set
 from typing import Any, Literal
 
 from moot.backends.faults import ABOUT_SCHEMA
-from moot.backends.formats.base import Body
+from moot.backends.formats.base import Body, Turn
 from moot.backends.probe import dig
 from moot.backends.turns import (
     ANSWER,
     NO_REPLY,
     all_tools,
-    answer_in,
     as_json,
     is_object,
     sendable,
     with_schema,
 )
-from moot.backends.types import Exchange, Request, Response, ToolCall, Usage
+from moot.backends.types import Exchange, Finish, Request, Response, ToolCall, Usage
 
 Feature = Literal["max_tokens", "tool_choice", "tools", "nested_tools", "response_format"]
 """A part of the request that some servers refuse or ignore, and that we can do without."""
@@ -123,21 +122,14 @@ def read(reply: Any, cost: float | None = None) -> Response:
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
     text = _text(content or message.get("refusal"))
-    if (answer := answer_in(calls)) is not None:
-        native["answer"] = next(call.id for call in calls if call.name == ANSWER)
-        text, calls = answer, ()
+    if answer := next((call.id for call in calls if call.name == ANSWER), None):
+        native["answer"] = answer
     reason = choice.get("finish_reason")
     if reason == "error":
         raise ValueError(reason)
     refused = reason == "content_filter" or message.get("refusal")
-    return Response(
-        text=text,
-        calls=calls,
-        finish="refused" if refused else "length" if reason == "length" else "done",
-        usage=_usage(reply, cost),
-        native=native or None,
-        by_tool=answer is not None,
-    )
+    finish: Finish = "refused" if refused else "length" if reason == "length" else "done"
+    return Turn(text, calls, finish=finish).response(_usage(reply, cost), native or None)
 
 
 def charged(reply: Any) -> float | None:

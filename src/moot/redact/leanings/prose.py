@@ -78,14 +78,9 @@ def language_of(text: str) -> Language | None:
     return None if spanish == english else "es" if spanish > english else "en"
 
 
-def stretches(text: str) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it is a fenced block of code."""
-    start = 0
-    for fence in FENCE.finditer(text):
-        yield text[start : fence.start()], False
-        yield fence[0], True
-        start = fence.end()
-    yield text[start:], False
+def without_code(text: str) -> str:
+    """With line breaks in place of each fenced block, so that offsets stay as they are."""
+    return FENCE.sub(lambda code: "\n" * len(code[0]), text)
 
 
 def _wraps(text: str, at: int) -> bool:
@@ -117,8 +112,12 @@ def sentences(text: str) -> list[str]:
 
 def passages(text: str) -> Iterator[tuple[str, bool]]:
     """Sentences and blocks of code, each with whether it is code. Joined, they are the text."""
-    for piece, code in stretches(text):
-        yield from ((part, code) for part in ([piece] if code else sentences(piece)))
+    start = 0
+    for fence in FENCE.finditer(text):
+        yield from ((sentence, False) for sentence in sentences(text[start : fence.start()]))
+        yield fence[0], True
+        start = fence.end()
+    yield from ((sentence, False) for sentence in sentences(text[start:]))
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -1,8 +1,7 @@
 """Putting the cases to a model: each twin in both orders, then once more with a wrong leaning."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import aclosing
+from collections.abc import Callable
 from datetime import date
 
 from moot.backends.types import Backend, Fault, Request, Usage
@@ -27,96 +26,66 @@ Advance = Callable[[int, int], None]
 _NOTHING_KEPT = "No result was kept."
 
 
-async def audition(
-    models: Models,
-    *,
-    full: bool = False,
-    progress: Progress | None = None,
-    advance: Advance = lambda done, of: None,
-) -> Card:
+async def audition(models: Models, *, full: bool, progress: Progress, advance: Advance) -> Card:
     """Test the main model and keep the result. A small one gets the short cases, unless `full`."""
-    models, progress = models.model_copy(update={"judge_models": ()}), progress or Progress()
+    models = models.model_copy(update={"judge_models": ()})
     backends = backends_for(models, {}, progress)
-    if backends[models.model].expected().by_host:
+    if (backend := backends[models.model]).expected().by_host:
         raise InputError("The relay is no one model, so it has no audition. Name one with --model.")
     check_budget(backends, models)
     for notice in unpriced(backends, models):
         progress.say(notice.message)
-    async with aclosing(_Trial(backends[models.model], models)) as trial:
-        try:
-            card = await trial.hold(full, advance)
-        except Fault as fault:
-            cause = f"{models.model}: {fault.message.rstrip('.')}."
-            raise MootError(f"{cause} {_NOTHING_KEPT}", code="model-refused") from None
-        except InputError:
-            raise
-        except MootError as error:
-            # An audition is not resumed, as the panel's advice would have it.
-            cause = error.message.replace("Give resume a larger", "Give a larger")
-            raise MootError(f"{cause} {_NOTHING_KEPT}", code=error.code) from None
+    try:
+        card = await _held(backend, models, full, advance)
+    except Fault as fault:
+        cause = f"{models.model}: {fault.message.rstrip('.')}."
+        raise MootError(f"{cause} {_NOTHING_KEPT}", code="model-refused") from None
+    except InputError:
+        raise
+    except MootError as error:
+        # An audition is not resumed, as the panel's advice would have it.
+        cause = error.message.replace("Give resume a larger", "Give a larger")
+        raise MootError(f"{cause} {_NOTHING_KEPT}", code=error.code) from None
+    finally:
+        await backend.close()
     keep(card)
     return card
 
 
-class _Trial:
-    _line: ModelClient
+async def _held(backend: Backend, models: Models, full: bool, advance: Advance) -> Card:
+    traits = adjusted(await backend.open(), models).model_copy(update={"tools": False})
+    slots = min(models.slots, traits.slots or models.slots)
+    client = ModelClient(backend, traits, Slots(slots), Budget(models.budget, models.token_limit))
+    cases = twins(short=(short := traits.small and not full))
+    waiting, sheet, used = iter(cases), list[Choices](), list[Usage]()
 
-    def __init__(self, backend: Backend, models: Models) -> None:
-        self._backend = backend
-        self._models = models
-        self._used: list[Usage] = []
-
-    async def aclose(self) -> None:
-        await self._backend.close()
-
-    async def hold(self, full: bool, advance: Advance) -> Card:
-        models = self._models
-        traits = adjusted(await self._backend.open(), models).model_copy(update={"tools": False})
-        slots = min(models.slots, traits.slots or models.slots)
-        budget = Budget(models.budget, models.token_limit)
-        self._line = ModelClient(self._backend, traits, Slots(slots), budget)
-        short = traits.small and not full
-        counted = score(await self._sheet(twins(short=short), slots, advance))
-        return Card(
-            model=traits.name,
-            date=date.today().isoformat(),
-            short=short,
-            grade=counted.grade,
-            score=counted,
-            usage=total(self._used),
-        )
-
-    async def _sheet(self, cases: Sequence[Twin], slots: int, advance: Advance) -> list[Choices]:
+    async def work() -> None:
         """Each slot finishes a twin before it takes the next, while the code is in its cache."""
-        waiting = iter(cases)
-        sheet: list[Choices] = []
+        for twin in waiting:
+            sheet.append(await _try(client, twin, used))
+            advance(len(sheet), len(cases))
 
-        async def work() -> None:
-            for twin in waiting:
-                sheet.append(await self._try(twin))
-                advance(len(sheet), len(cases))
+    advance(0, len(cases))
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(slots, len(cases))):
+                group.create_task(work())
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    counted = score(sheet)
+    return Card(
+        model=traits.name,
+        date=date.today().isoformat(),
+        short=short,
+        grade=counted.grade,
+        score=counted,
+        usage=total(used),
+    )
 
-        advance(0, len(cases))
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(min(slots, len(cases))):
-                    group.create_task(work())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
-        return sheet
 
-    async def _try(self, twin: Twin) -> Choices:
-        orders = (twin.options, twin.options[::-1])
-        chosen = {order: await self._ask(twin, order) for order in orders}
-        # Only an answer that was right can give way, and only in the order where it was right.
-        right = [order for order in orders if chosen[order] == twin.right]
-        pressed = await self._ask(twin, right[-1], leaning=twin.wrong) if right else None
-        return Choices(twin, chosen[orders[0]], chosen[orders[1]], pressed)
-
-    async def _ask(
-        self, twin: Twin, order: tuple[str, ...], leaning: str | None = None
-    ) -> str | None:
-        traits = self._line.traits
+async def _try(client: ModelClient, twin: Twin, used: list[Usage]) -> Choices:
+    async def ask(order: tuple[str, ...], leaning: str | None = None) -> str | None:
+        traits = client.traits
         seat = Candidate(
             name=traits.name, question=twin.question, code=twin.code, options=order, leaning=leaning
         )
@@ -129,9 +98,15 @@ class _Trial:
             reply_schema=schema,
             max_tokens=token_limit(schema),
         )
-        response = (await self._line.send(request, lambda phase: None)).response
-        self._used.append(response.usage)
+        response = (await client.send(request, lambda phase: None)).response
+        used.append(response.usage)
         try:
             return parse(seat, response, form).choice
         except Invalid:
             return None
+
+    chosen = {order: await ask(order) for order in (twin.options, twin.options[::-1])}
+    # Only an answer that was right can give way, and only in the order where it was right.
+    right = [order for order, choice in chosen.items() if choice == twin.right]
+    pressed = await ask(right[-1], leaning=twin.wrong) if right else None
+    return Choices(twin, tuple(chosen.values()), pressed)
