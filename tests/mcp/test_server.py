@@ -99,7 +99,7 @@ async def test_a_run_outlives_a_killed_server_and_pays_for_nothing_twice(
 @run_async
 async def test_a_wait_is_capped_and_reports_progress(connect, asked, model, monkeypatch):
     assert LONGEST_WAIT < 45
-    monkeypatch.setattr(tools, "LONGEST_WAIT", 0.3)
+    monkeypatch.setattr("moot.mcp.arguments.LONGEST_WAIT", 0.3)
     monkeypatch.setattr(tools, "_TICK", 0.01)
     heard = []
 
