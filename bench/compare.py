@@ -112,11 +112,30 @@ def growth(folder: Path) -> tuple[float, float]:
     return seconds(50_000), seconds(5_000)
 
 
+def probe(folder: Path) -> tuple[float, float]:
+    """A seat's first command, which makes its copies too, on 12 candidates and the base."""
+    root, trees = project(
+        folder, {"shop.py": "RATE = 0\n"}, lambda n: {"shop.py": f"RATE = {n + 1}\n"}, 12
+    )
+    command = (
+        "python3 -c 'import shop, time\nwhile time.process_time() < 2: pass\nprint(shop.RATE)'"
+    )
+    loop = timed(lambda: [sh(command, tree) for tree in trees])
+    pick = "pick 'Which rate is right?' --worktrees --experiments --quick --no-clerk --force"
+    sh(f"{MOOT} {pick} --model relay || test $? = 3", root)
+    said: list[str] = []
+    seat = f"{MOOT} seat last examiner-1 run {shlex.quote(command)}"
+    ours = timed(lambda: said.extend(sh(seat, root).split()))
+    assert {str(n) for n in range(13)} <= set(said), said
+    return ours, loop
+
+
 PARTS = {
     "same": ("No test changes, against the loop", lambda folder: suite(folder, False)),
     "adds": ("Each adds a test file, against the loop", lambda folder: suite(folder, True)),
     "warm": ("C refs with a warm build, against clean builds", warm_build),
     "growth": ("50,000 tests, against 5,000", growth),
+    "probe": ("A seat's probe of 2 s on 12 candidates, against the loop", probe),
 }
 
 
