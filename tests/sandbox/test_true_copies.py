@@ -126,6 +126,36 @@ def test_the_active_environment_of_another_checkout_runs_the_copys_code(project,
     assert project.run("python -c 'import shop; print(shop.N)'") == "2\n"
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "HOME_FOLDER/envs/shop/bin/python",
+        "~/envs/shop/bin/python",
+        '"$HOME/envs/shop/bin/python"',
+        "PATH=HOME_FOLDER/envs/shop/bin:$PATH python",
+        ". ~/envs/shop/bin/activate && python",
+    ],
+)
+def test_an_environment_that_the_check_names_is_there_and_runs_the_copys_code(project, start):
+    project.commit(FEE | {"src/shop.py": "N = 1\n"})
+    project.by_hand("python3 -m venv --without-pip ~/envs/shop; git worktree add -q ../desk")
+    packages = next(project.top.glob("home/envs/shop/lib/*/*"))
+    (packages / "a.pth").write_text(f"{project.root}/src\n")
+    project.write({"../desk/src/shop.py": "N = 2\n"})
+    check = start.replace("HOME_FOLDER", str(project.top / "home"))
+    check += " -c 'import shop; print(shop.N)'"
+    project.open(project.top / "desk", checks=[check])
+    assert project.run(check, project.last) == "2\n"
+
+
+def test_a_file_that_the_check_names_is_not_shown_unless_it_is_a_program(project):
+    project.commit(FEE)
+    project.write({"../home/envs/notes.txt": "private", "../home/envs/bin/tool": ""})
+    check = "test -e ~/envs/bin/tool && cat ~/envs/notes.txt"
+    project.open(checks=[check])
+    assert ("private" in project.run(check)) == (project.mode == "none")
+
+
 def test_an_edit_of_the_checkout_during_a_run_is_in_no_copy(project):
     project.commit(FEE)
     project.write(MANY)

@@ -71,7 +71,8 @@ def _compare(run: Run, progress: Progress, cancel: Event) -> None:
     if earlier and (theirs := run.folder.parent / earlier.run / _KEPT).is_dir():
         shutil.copytree(theirs, kept, dirs_exist_ok=True)
     scratch, mode = run.folder / "scratch", execution.sandbox
-    copies = TrueCopies(run.trees, candidates, scratch, mode, run.header.exclude, execution.carry)
+    chosen = run.header.exclude, execution.carry, execution.checks
+    copies = TrueCopies(run.trees, candidates, scratch, mode, *chosen)
     with closing(copies):
         found = compare(
             execution.checks,

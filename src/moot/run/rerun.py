@@ -112,8 +112,8 @@ class _Again:
             return None
         (store, found), exclude = self._trees, self._run.header.exclude
         # A bundle is someone else's, and does not choose which of this user's secrets to admit.
-        carry = self._kept.execution.carry if self._run.folder else ()
-        copies = TrueCopies(store, found, self._folder, self._mode, exclude, carry)
+        carry, checks = (self._kept.execution.carry, [command]) if self._run.folder else ((), [])
+        copies = TrueCopies(store, found, self._folder, self._mode, exclude, carry, checks)
         redactor = Redactor(self._root, found, store, exclude, is_blind=False)
         outputs = {}
         trees = {option.name: option.tree for option in found.options} | {BASE: found.base}

@@ -29,7 +29,7 @@ class Layout:
 
     `installs` are its dependency folders. If it is `layered`, overlays work: `lower` shows through
     the copy, and each of `mounted` has an overlay to itself. `shown` is read-only, and pairs a path
-    inside with the real one.
+    inside with the real one. `named` are the paths that the user's own commands hold.
     """
 
     top: Path
@@ -40,6 +40,7 @@ class Layout:
     lower: Path | None = None
     mounted: Places = ()
     shown: tuple[tuple[Path, Path], ...] = ()
+    named: tuple[Path, ...] = ()
 
     @property
     def in_place(self) -> bool:

@@ -1,6 +1,7 @@
 """Which of this machine's folders a command may read: programs and libraries, never keys."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -130,6 +131,14 @@ def home_links(is_true: bool, layered: bool, kind: Kind) -> dict[str, Entry]:
     return found
 
 
+def named_links(named: Iterable[Path], taken: Iterable[str]) -> dict[str, Entry]:
+    """For a copy's home: the programs that a check names in the real one."""
+    own = (prefix for prefix in installations(named) if Path.home() in prefix.parents)
+    found = {str(real.relative_to(Path.home())): Entry.link(real) for real in own}
+    clashes = {p for p in found for t in taken if os.path.commonpath((p, t)) in (p, t)}
+    return {place: link for place, link in found.items() if place not in clashes}
+
+
 def _opened(real: Path, depth: int, seen_at: Path) -> Iterator[tuple[str, Entry]]:
     for path, inner in folders.walk(real, lambda path: path.count("/") < depth):
         if not path.endswith((".lck", ".lock")):
@@ -165,6 +174,19 @@ def named_in(values: Iterable[str]) -> Iterator[Path]:
             if folder.is_relative_to(Path.home()) and folder.name == "bin":
                 links = (Path(found) for found in folders.listed(folder) if found.is_symlink())
                 yield from (part for link in links for part in program(link))
+
+
+def paths_in(command: str, start: Path) -> Iterator[Path]:
+    """Each word that leads somewhere, as a shell that starts in this folder would take it."""
+    command = os.path.expandvars(command)
+    for word in (*re.split(r"""[\s'"=:;&|()<>]""", command), *re.split("['\"]", command)):
+        if "/" in word and os.path.exists(path := start / os.path.expanduser(word)):
+            yield Path(os.path.normpath(path))
+
+
+def installations(paths: Iterable[Path]) -> list[Path]:
+    """Those whose `bin` folder is, or holds, one of these paths."""
+    return [up.parent for path in paths for up in (path, path.parent) if up.name == "bin"]
 
 
 def search_path() -> list[Path]:

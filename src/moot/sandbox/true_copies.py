@@ -61,6 +61,7 @@ class TrueCopies:
         mode: Mode,
         exclude: Sequence[str] = (),
         carry: Sequence[str] = (),
+        checks: Sequence[str] = (),
     ) -> None:
         self._store, self._candidates, self._mode = store, candidates, mode
         self._folder = folder.resolve() / uuid4().hex[:8]
@@ -70,6 +71,7 @@ class TrueCopies:
         self._carried = _from_top(globs.rooted(carry, root), store.prefix)
         places = ((root / path.replace("~/", f"{Path.home()}/")).resolve() for path in carry)
         self._outside = [p for p in places if p.exists() and not p.is_relative_to(self._base)]
+        self._named = tuple(path for check in checks for path in toolchains.paths_in(check, root))
         self._trees = [candidates.base, *(option.tree for option in candidates.options)]
         self._untracked = {store.from_top(path) for t in self._trees for path in t.untracked}
         self._lock = RLock()
@@ -132,6 +134,8 @@ class TrueCopies:
             if layered not in self._homes:
                 folders.write(settings := self._folder / uuid4().hex, toolchains.settings())
                 links = toolchains.home_links(True, layered, self._sandbox.kind)
+                if self._sandbox.kind != "bubblewrap":  # Nothing is mounted where `~` leads.
+                    links |= toolchains.named_links(self._named, links)
                 self._homes[layered] = links | mirror.entries(settings)
             return self._homes[layered]
 
@@ -185,7 +189,8 @@ class TrueCopies:
             entries |= {f"{path}/{p}": e for p, e in mirror.entries(stage / path).items()}
             entries[path] = mirror.FOLDER
             shown.append((self._history(top).seen_at, self._history(top).objects))
-        return replace(layout, prefix=self._store.prefix, shown=tuple(shown)), entries
+        prefix = self._store.prefix
+        return replace(layout, prefix=prefix, shown=tuple(shown), named=self._named), entries
 
 
 def _from_top(patterns: Sequence[str], prefix: str) -> Callable[[str], bool]:

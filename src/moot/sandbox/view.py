@@ -35,10 +35,14 @@ def survey(layout: Layout, kind: Kind, checkouts: Sequence[Path], unseen: Sequen
     above = [p for up in top.parents if up.is_relative_to(outer) for p in dependencies.found_in(up)]
     own = dict(layout.installs)
     active = dependencies.active()
+    # A program that a check names by its path is as one on the PATH.
+    named = [path for path in layout.named if not _within(path, checkouts)]
+    prefixes = toolchains.installations(named)
 
     tools = [*toolchains.in_home(layout.is_true), *toolchains.installed()]
-    tools += [part for folder in (*above, *active) for part in _parts(folder)]
-    for environment in (*own.values(), *above, *active):
+    tools += [part for path in named for part in toolchains.program(path)]
+    tools += [part for folder in (*above, *active, *prefixes) for part in _parts(folder)]
+    for environment in (*own.values(), *above, *active, *prefixes):
         tools += [part for layer in dependencies.layers(environment) for part in _parts(layer)]
         python = environment / "bin" / "python"
         # A repository can hold a link of that name, to any program.
