@@ -180,7 +180,8 @@ def paths_in(command: str, start: Path) -> Iterator[Path]:
     """Each word that leads somewhere, as a shell that starts in this folder would take it."""
     command = os.path.expandvars(command)
     for word in (*re.split(r"""[\s'"=:;&|()<>]""", command), *re.split("['\"]", command)):
-        if "/" in word and os.path.exists(path := start / os.path.expanduser(word)):
+        # Path's own forms raise on a word that is too long, or that names no user.
+        if "/" in word and os.path.exists(path := start / os.path.expanduser(word)):  # noqa: PTH110, PTH111
             yield Path(os.path.normpath(path))
 
 
