@@ -78,9 +78,15 @@ def _columns(text: str, sign: str) -> Iterator[Span]:
 def _is_secret(text: str, span: Span, path: str, is_code: bool) -> bool:
     """The plainer the words around it, the less it must look like a secret."""
     start, end = span
-    if _A_NAME.search(value := text[start:end]) or (strength := looks(value, "")) < Looks.MIXED:
-        return False
+    value = text[start:end]
     before, after = text[max(start - 120, 0) : start], text[end : end + 60].partition("\n")[0]
+    is_whole = before[-1:] in "\"'`" and after[:1] == before[-1:]
+    is_value = is_whole or not (is_code or before.endswith("/") or re.match(r" ?[:=]", after))
+    # Formulas such as `a**2*b**3` end here. A mathematical library has them by the 100,000.
+    if not (is_value or len(value) >= 20 or _PASSWORD.fullmatch(value)):
+        return False
+    if _A_NAME.search(value) or (strength := looks(value, "")) < Looks.MIXED:
+        return False
     is_part = re.match(r"[(\[./\\]\S|=\w", after) or before.endswith((".", "\\"))
     if is_part or _NO_SECRET.search(before[-30:]):
         return False
@@ -89,8 +95,6 @@ def _is_secret(text: str, span: Span, path: str, is_code: bool) -> bool:
     # The line above counts if it opens a list or a call, of which the value is the first part.
     line = before.rstrip(" \n-\"'").rpartition("\n")[2]
     is_told = any(words.search(f"{line} {after}") for words in (_LOGGING_IN, _NAMED))
-    is_whole = before[-1:] in "\"'`" and after[:1] == before[-1:]
-    is_value = is_whole or not (is_code or before.endswith("/") or re.match(r" ?[:=]", after))
     if strength is Looks.RANDOM and len(value) >= 20:
         is_told = is_told or bool(_UNLOCKS.search(line + after)) or is_secret_file(path)
         is_key = is_told or (is_value and _KEY.fullmatch(value) and weight(path) > 0.35)
