@@ -141,7 +141,7 @@ def report(rows: Sequence[Row]) -> str:
         if arms := _grouped((row for row in rows if row.set == name), _arm):
             quality = _trade_offs if name == "close" else _answers
             parts += [f"### {name}", quality(arms), _costs(arms)]
-            parts += [_pools(arms)] if name == "rivals" else []
+            parts += [_pools(arms)] if any(row.passing for row in rows if row.set == name) else []
     return "\n\n".join([*parts, *_overall(rows)])
 
 
