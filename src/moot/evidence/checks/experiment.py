@@ -170,8 +170,9 @@ class Experiment(Kind):
         return shortened(line, 80) or output.ending
 
     def result(self, tree: Measured, beside: Sequence[Measured] = ()) -> str:
-        """Its figures, or else whether the claim held."""
-        figures = [f"{figure.name}: {figure}" for figure in tree.figures[:SHOWN_FIGURES]]
+        """Its figures, with those that the claim names first, or else whether the claim held."""
+        ordered = sorted(tree.figures, key=lambda figure: figure.name not in self.shows)
+        figures = [f"{figure.name}: {figure}" for figure in ordered[:SHOWN_FIGURES]]
         if tree.output.stopped:
             return tree.output.ending
         if self.shows.strip() == "exit 0":
