@@ -14,6 +14,7 @@ STOCK_QUESTION: dict[Language, str] = {
     "en": "Which option should we choose?",
     "es": "¿Qué opción conviene elegir?",
 }
+WHICH_CHANGE = "Which of these changes should be merged?"
 
 
 class Frozen(BaseModel):

@@ -65,13 +65,15 @@ def test_a_tree_that_differs_is_given_its_line_for_the_same_case(shows, printed,
     assert [made.result(tree, measured) for tree in measured] == [shows, said]
 
 
-def test_the_figure_that_a_claim_names_leads_however_late_it_was_printed():
+def test_the_figure_that_a_claim_names_is_given_and_a_probes_other_cases_are_not():
     early = "".join(f"case {n}: {n}\n" for n in range(8))
     made = Experiment(command="probe", shows="mismatches: 0")
     printed = outputs(a=f"{early}mismatches: 0", b=f"{early}mismatches: 186")
     measured = made.measured(Reruns(outputs={tree: (one,) for tree, one in printed.items()}))
-    leading = [made.result(tree, measured).partition(";")[0] for tree in measured]
-    assert leading == ["mismatches: 0", "mismatches: 186"]
+    assert [made.result(tree, measured) for tree in measured] == [
+        "mismatches: 0",
+        "mismatches: 186",
+    ]
 
 
 def test_a_test_runners_summary_is_no_figure():

@@ -1,4 +1,4 @@
-from moot.brief import STOCK_QUESTION, Notice
+from moot.brief import STOCK_QUESTION, WHICH_CHANGE, Notice
 from moot.redact.types import Cut
 from moot.report import facts
 from moot.report.markdown import comment
@@ -23,3 +23,6 @@ def test_a_stock_question_is_shown_with_its_feature(decide):
     stock = result.brief.model_copy(update={"question": STOCK_QUESTION["en"]})
     asked = facts.question(result.model_copy(update={"brief": stock}))
     assert asked == "The clients drift apart. Which option should we choose?"
+    merging = result.brief.model_copy(update={"question": WHICH_CHANGE})
+    asked = facts.question(result.model_copy(update={"brief": merging}))
+    assert asked == "The clients drift apart. Which of these changes should be merged?"

@@ -129,7 +129,8 @@ def names(trees: Columns) -> list[str]:
     groups = list(trees.values())[1:]
     everyone = [name for group in groups for name in group]
     short = dict(zip(everyone, distinctive(everyone), strict=True))
-    return ["base", *(one_line(short[g[0]]) + (f" +{len(g) - 1}" if g[1:] else "") for g in groups)]
+    named = (one_line(short[g[0]]) + f" and {len(g) - 1} more" * bool(g[1:]) for g in groups)
+    return ["base", *named]
 
 
 def is_lettered(trees: Columns) -> bool:

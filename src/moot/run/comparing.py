@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from moot.brief import Brief, Option
+from moot.brief import WHICH_CHANGE, Brief, Option
 from moot.errors import InputError
 from moot.panel.experiments import Execution, Experiments
 from moot.panel.journal import Journal
@@ -19,7 +19,7 @@ from moot.run import repo_root
 from moot.run.compare_step import commands_of
 from moot.run.prepare import Setup, running
 from moot.run.progress import Progress
-from moot.run.rivals import QUESTION, Rivals, listed
+from moot.run.rivals import Rivals, listed
 from moot.run.runner import launch
 from moot.run.store import Run, Sealed, new_header
 from moot.settings import load_settings
@@ -59,7 +59,7 @@ def prepare_comparison(setup: Setup, exclude: Sequence[str] = ()) -> Run:
     rivals = Rivals.read(root, setup)
     assert rivals.found
     options = tuple(Option(name=name) for name in rivals.typed)
-    draft = Brief[known.terms](question=QUESTION, options=options, terms=known.terms())  # type: ignore[name-defined]
+    draft = Brief[known.terms](question=WHICH_CHANGE, options=options, terms=known.terms())  # type: ignore[name-defined]
     exclude = (*settings.exclude, *exclude)
     hide = tuple(path for file in rivals.patches for path in repo_root.relative(root, file))
     snapshot = Snapshot.take(rivals.root, at=rivals.at, exclude=exclude, hide=hide, pinned=())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from moot.brief import Notice, Option
+from moot.brief import WHICH_CHANGE, Notice, Option
 from moot.compare.types import BASE, Matrix
 from moot.errors import InputError
 from moot.files import home
@@ -22,8 +22,6 @@ from moot.repo.candidates import Found, Wanted, read_candidates
 from moot.repo.paths import located
 from moot.run.repo_root import empty_folder
 from moot.text import listing, plural, some
-
-QUESTION = "Which of these changes should be merged?"
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class Rivals:
             advice = "Add another --branch or --patch, or one in words with -o."
             raise InputError(" ".join([f"{said}.", advice, *self.found.left_out]))
         changes: dict[str, Any] = {
-            "question": request.question or ("" if request.brief else QUESTION),
+            "question": request.question or ("" if request.brief else WHICH_CHANGE),
             "options": (*request.options, *(Option(name=name) for name in self.typed)),
         }
         if "candidates" in known.terms.model_fields:

@@ -9,6 +9,7 @@ from typing import Any
 from moot.evidence.checks.base import SHORT, Against, Kind, Offer, Verification, untrue_of
 from moot.evidence.measurement import (
     NUMBER,
+    Figure,
     File,
     Measured,
     Reruns,
@@ -169,10 +170,16 @@ class Experiment(Kind):
         [line] = get_close_matches(whole[:200], [x[:200] for x in lines[-200:]], 1) or lines[-1:]
         return shortened(line, 80) or output.ending
 
+    def telling(self, tree: Measured, beside: Sequence[Measured]) -> list[Figure]:
+        """Those that the claim names go first. A probe's other bare numbers are its other cases."""
+        is_probe = len(beside) > 1 and self.shows.strip() != "exit 0"
+        named = [figure for figure in tree.figures if figure.name in self.shows]
+        others = (figure for figure in tree.figures if figure not in named)
+        return [*named, *(f for f in others if not is_probe or f.unit or len(set(f.values)) > 1)]
+
     def result(self, tree: Measured, beside: Sequence[Measured] = ()) -> str:
-        """Its figures, with those that the claim names first, or else whether the claim held."""
-        ordered = sorted(tree.figures, key=lambda figure: figure.name not in self.shows)
-        figures = [f"{figure.name}: {figure}" for figure in ordered[:SHOWN_FIGURES]]
+        """Its figures, or else whether the claim held."""
+        figures = [f"{f.name}: {f}" for f in self.telling(tree, beside)[:SHOWN_FIGURES]]
         if tree.output.stopped:
             return tree.output.ending
         if self.shows.strip() == "exit 0":

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mean
 
-from moot.evidence.checks import CheckedEvidence
+from moot.evidence.checks import CheckedEvidence, Experiment
 from moot.evidence.measurement import Figure
 from moot.protocols.account import Marks
 from moot.text import printable
@@ -76,8 +76,9 @@ class Bar:
 def charts(check: CheckedEvidence) -> list[tuple[str, list[Bar]]]:
     """One figure on several trees or, on one tree, the figures that share a unit."""
     groups: dict[str, list[tuple[str, Figure]]] = {}
+    assert isinstance(check.evidence, Experiment)
     for tree in check.measured:
-        for figure in tree.figures:
+        for figure in check.evidence.telling(tree, check.measured):
             title, label = (
                 (figure.name, tree.tree) if check.measured[1:] else (figure.unit, figure.name)
             )
