@@ -116,3 +116,13 @@ def test_an_option_is_chosen_by_its_place(outcome, chosen):
     options = "### Files\n\n### Pros:\n\n### Tables\n\n### Cons:\n"
     record = parse_record(f"# T\n\n## Options\n\n{options}\n## Decision\n\n{outcome}\n", "a.md")
     assert (len(record.options), record.chosen) == (2, chosen)
+
+
+def test_a_misspelt_choice_is_not_given_to_the_shorter_of_two_names_that_share_its_words():
+    text = (
+        "# T\n\n## Considered Options\n\n"
+        "* Keep the current queue, and tune its workers, batches, timeouts and retries\n"
+        "* Keep jobs out of any queue\n\n"
+        '## Decision Outcome\n\nChosen option: "Keep the curent queue", because it works.\n'
+    )
+    assert parse_record(text, "0001-t.md").chosen is None

@@ -101,8 +101,11 @@ def _by_name(phrase: str, options: Sequence[Option], *, sure: bool) -> int | Non
         for name, option in zip(names, options, strict=True)
     ]
     best, second = sorted([*scores, 0.0], reverse=True)[:2]
-    if best >= 0.5 and best > second:
-        return scores.index(best)
+    index, shared = scores.index(best), [set(said) & set(name) for name in names]
+    # Being the shorter of two names that share the same few words with the phrase decides nothing.
+    is_partial = set() < shared[index] < set(said) and shared[index] != set(names[index])
+    if best >= 0.5 and best > second and not (is_partial and shared.count(shared[index]) > 1):
+        return index
     spread = Counter(word for name in names for word in set(name))
     own = [{word for word in name if spread[word] == 1} for name in names]
     told = [len(words & set(said)) for words in own]
