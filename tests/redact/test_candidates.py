@@ -13,7 +13,7 @@ from moot.testing import Scripted
 from tests.intake.test_clerk_and_gate import points, span
 from tests.support.shop import FILES, RIGHT, WRONG, any_seat, branch, quick, sent, text_of
 
-NAMES = {"patch-bbbb": ["agent/zebra", "/work/wt-7"], "patch-cccc": ["bo/token-bucket"]}
+NAMES = {"patch-bbbb": ["agent/zebra", "/srv/wt-7"], "patch-cccc": ["bo/token-bucket"]}
 ALIASES = Aliases.of(NAMES, [], [("limit.py", "class TokenBucket: pass\n")])
 
 
@@ -150,7 +150,7 @@ def test_the_roots_untrusted_model_stops_a_run_in_a_subfolder(make_repo):
     ("text", "shown"),
     [
         ("git merge origin/agent/zebra", f"git merge {STAND_IN}"),
-        ("/work/wt-7/a.py:3", f"{STAND_IN}/a.py:3"),
+        ("/srv/wt-7/a.py:3", f"{STAND_IN}/a.py:3"),
         ("${WINNER:-agent/zebra}", f"${{WINNER:-{STAND_IN}}}"),
         ("def test_zebra_sum", f"def test_{STAND_IN}_sum"),
         ("on branch token-bucket", f"on branch {STAND_IN}"),
