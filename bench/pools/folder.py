@@ -1,0 +1,87 @@
+"""A pool as a folder that `bench.quality` reads, and the hidden tests of its task."""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from bench.pools.data import Task, git
+from moot.errors import MootError
+
+_OLD_SPHINX = (
+    "Jinja2<3 markupsafe<=2.0.1 alabaster<0.7.12 sphinxcontrib-applehelp<=1.0.2 "
+    "sphinxcontrib-devhelp<=1.0.2 sphinxcontrib-qthelp<=1.0.3 sphinxcontrib-htmlhelp<=2.0.0 "
+    "sphinxcontrib-serializinghtml<=1.1.5 docutils<0.17 pygments<2.12 pytest<8 html5lib"
+)
+
+
+def _packages(task: Task) -> list[str]:
+    """What the project's tests ran on at the time."""
+    if task.project == "sphinx":
+        return (_OLD_SPHINX if task.version < "7" else "pytest<8 html5lib filelock").split()
+    if task.project == "pytest":
+        return ["attrs<23.2", "hypothesis<6.30", "xmlschema", "mock", "nose", "requests"]
+    return ["mpmath==1.3.0", "pytest<8"]
+
+
+def _checkout(task: Task, sources: Path, repo: Path, python: str) -> None:
+    repo.mkdir(parents=True)
+    git(repo, "init", "-q", "-b", "main")
+    git(repo, "fetch", "-q", "--depth=1", (sources / task.project).resolve().as_uri(), task.base)
+    git(repo, "reset", "-q", "--hard", "FETCH_HEAD")
+    (repo / ".git/FETCH_HEAD").unlink()
+    subprocess.run(["uv", "venv", "-q", "--python", python], cwd=repo, check=True)
+    install = ["uv", "pip", "install", "-q", "--python", ".venv", "--link-mode=copy", "-e", "."]
+    subprocess.run(
+        [*install, "--compile-bytecode", "setuptools<70", *_packages(task)],
+        cwd=repo,
+        env=os.environ | {"SETUPTOOLS_SCM_PRETEND_VERSION_FOR_PYTEST": f"{task.version}.0"},
+        check=True,
+    )
+
+
+def _mended(diff: str, repo: Path) -> str | None:
+    """With the blank context lines that were stripped from its end. None if it does not apply."""
+    for ending in ("", *("\n" + " \n" * lost for lost in range(4))):
+        with suppress(MootError):
+            git(repo, "apply", "--check", given=diff + ending)
+            return diff + ending
+    return None
+
+
+def write(task: Task, sources: Path, case: Path, python: str, *, only_failing: bool) -> str:
+    """Writes the case, and returns its table for answers.toml."""
+    _checkout(task, sources, case / task.project, python)
+    (case / "problem.md").write_bytes(task.problem.encode())
+    passing = []
+    for diff, passed in task.pool.items():
+        if not (passed and only_failing) and (whole := _mended(diff, case / task.project)):
+            name = f"p{hashlib.sha256(whole.encode()).hexdigest()[:5]}.diff"
+            (case / name).write_bytes(whole.encode())
+            passing += [name] * passed
+    selectors = ", ".join(f'"{name}" = {json.dumps(ok)}' for name, ok in task.selectors.items())
+    return f"[{case.name}]\npassing = {json.dumps(sorted(passing))}\nselectors = {{{selectors}}}\n"
+
+
+def hidden_failures(task: Task, sources: Path, repo: Path, fix: str, patch: Path) -> list[str]:
+    """The hidden tests that do not pass with `patch`. `fix` is the project's own commit."""
+    project = sources / task.project
+    changed = git(project, "diff", "--name-only", "--diff-filter=d", f"{fix}^", fix).split("\n")
+    tests = [path for path in changed if re.search(r"(^|/)(tests|testing)/", path)]
+    modules = [p for p in tests if re.search(r"/test_\w+\.py$", p) and "/roots/" not in p]
+    modules += sorted({name.split("::")[0] for name in task.tests if "::" in name} - {*modules})
+    try:
+        git(repo, "apply", patch.resolve())
+        for path in tests:
+            (repo / path).parent.mkdir(parents=True, exist_ok=True)
+            (repo / path).write_bytes(git(project, "show", f"{fix}:{path}").encode())
+        pytest = [".venv/bin/python", "-m", "pytest", "-rA", "-p", "no:cacheprovider", *modules]
+        output = subprocess.run(pytest, cwd=repo, capture_output=True, text=True).stdout
+    finally:
+        git(repo, "reset", "-q", "--hard")
+        git(repo, "clean", "-qfd")
+    passed = re.findall(r"^(?:PASSED|XFAIL) (\S+)", output, re.MULTILINE)
+    return sorted({*task.tests} - {*passed, *(name.rpartition("::")[2] for name in passed)})
