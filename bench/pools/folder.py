@@ -24,7 +24,7 @@ def _packages(task: Task) -> list[str]:
         return (_OLD_SPHINX if task.version < "7" else "pytest<8 html5lib filelock").split()
     if task.project == "pytest":
         return ["attrs<23.2", "hypothesis<6.30", "xmlschema", "mock", "nose", "requests"]
-    return ["mpmath==1.3.0", "pytest<8"]
+    return ["mpmath==1.3.0", "pytest<8", "py"]
 
 
 def _checkout(task: Task, sources: Path, repo: Path, python: str) -> None:
