@@ -15,6 +15,7 @@ STOCK_QUESTION: dict[Language, str] = {
     "es": "¿Qué opción conviene elegir?",
 }
 WHICH_CHANGE = "Which of these changes should be merged?"
+SAYS_NOTHING = (*STOCK_QUESTION.values(), WHICH_CHANGE)
 
 
 class Frozen(BaseModel):

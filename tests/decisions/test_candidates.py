@@ -1,8 +1,11 @@
 """Reopening a record that chose between branches."""
 
+from pathlib import Path
+
 import pytest
 
 import moot
+from moot.brief import WHICH_CHANGE
 from moot.errors import InputError
 from moot.run import upgrade
 from moot.testing import Scripted
@@ -30,6 +33,15 @@ def reopened(record, **more):
     result = moot.reopen(record, model=(model := Scripted({"*": any_seat})), **more)
     assert not any(name in text_of(model) for name in NAMES)
     return result, text_of(model)
+
+
+def test_a_record_of_branches_asked_with_no_question_opens_with_the_task(root):
+    model = Scripted({"*": any_seat})
+    result = moot.pick(branches=NAMES, feature="Totals are wrong.", model=model, quick=True)
+    text = Path(moot.accept(result.run, choose=NAMES[0]).record).read_text()
+    assert result.brief.question == WHICH_CHANGE
+    assert "Totals are wrong." in text
+    assert WHICH_CHANGE not in text.partition("<!--")[0]
 
 
 def test_the_users_own_record_passes_on_its_check(root):

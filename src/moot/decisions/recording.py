@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from moot.brief import STOCK_QUESTION, Frozen, Option
+from moot.brief import SAYS_NOTHING, Frozen, Option
 from moot.errors import InputError
 from moot.protocols.account import Account, Grounds, Point, unwatched
 from moot.protocols.arbitrate.types import ArbitrateDetail
@@ -171,7 +171,7 @@ def decision(
     against = _distinct([*grounds.against, *lost[:1]], grounds.reasons)
     options = considered(result, account)
     options.setdefault(name, Option(name=name))
-    is_stock = brief.feature and brief.question in STOCK_QUESTION.values()
+    is_stock = brief.feature and brief.question in SAYS_NOTHING
     return Decision(
         title=one_line(choice.title) or title_for(brief.question, name),
         question="" if is_stock else brief.question,

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from moot.backends.types import Usage
-from moot.brief import STOCK_QUESTION, WHICH_CHANGE, Notice
+from moot.brief import SAYS_NOTHING, Notice
 from moot.protocols import spanish
 from moot.protocols.account import Account, Point, Section, Table, points
 from moot.protocols.spanish import ENGLISH, Say
@@ -32,7 +32,7 @@ def speaker(result: AnyResult) -> Say:
 def question(result: AnyResult) -> str:
     """A stock question says nothing alone, so the feature goes before it."""
     brief = result.brief
-    if brief.question not in (*STOCK_QUESTION.values(), WHICH_CHANGE) or not brief.feature.strip():
+    if brief.question not in SAYS_NOTHING or not brief.feature.strip():
         return brief.question
     feature = textwrap.shorten(brief.feature, 200, placeholder=" …")
     return f"{feature}{'' if feature.endswith(tuple('.?!…')) else '.'} {brief.question}"
