@@ -9,7 +9,7 @@ from bench.pools import data, folder
 from bench.quality.plan import SEED
 from moot.errors import MootError
 
-TUNING = (
+TRIED = (
     *("pytest-5787", "pytest-7205", "sphinx-8056", "sphinx-10466", "sympy-13798"),
     *("sympy-14248", "sympy-14976", "sympy-15976", "sympy-16792"),
 )
@@ -18,10 +18,11 @@ SCORED, WITH_NONE, LEAST_PATCHES = 20, 8, 4
 
 def draw(tasks: dict[str, data.Task]) -> dict[str, list[str]]:
     """The names in each part. No pool is in two."""
-    fresh = sorted(tasks.keys() - {*TUNING})
+    fresh = sorted(tasks.keys() - {*TRIED})
     random.Random(SEED).shuffle(fresh)
     failing = [n for n in fresh[SCORED:] if [*tasks[n].pool.values()].count(False) >= LEAST_PATCHES]
-    return {"scored": fresh[:SCORED], "failing": failing[:WITH_NONE], "tuning": [*TUNING]}
+    parts = {"scored": fresh[:SCORED], "failing": failing[:WITH_NONE]}
+    return parts | {"tuning": sorted(tasks.keys() - {*parts["scored"], *parts["failing"]})}
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -21,7 +21,7 @@ _OLD_SPHINX = (
 def _packages(task: Task) -> list[str]:
     """What the project's tests ran on at the time."""
     if task.project == "sphinx":
-        return (_OLD_SPHINX if task.version < "7" else "pytest<8 html5lib filelock").split()
+        return (_OLD_SPHINX if task.version < "5.2" else "pytest<8 html5lib filelock").split()
     if task.project == "pytest":
         return ["attrs<23.2", "hypothesis<6.30", "xmlschema", "mock", "nose", "requests"]
     return ["mpmath==1.3.0", "pytest<8", "py"]
