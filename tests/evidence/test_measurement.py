@@ -16,6 +16,7 @@ def outputs(**texts):
     [
         ("3 passed in 0.12s", "3 passed in 1.40s"),
         ("<Fee object at 0x7f3a9c001230>", "<Fee object at 0x7f3a9c00ff10>"),
+        ("id 0079f5b7501d44dbb9b9b9b8fcd187b2", "id ceaf6314-40b2-4fb6-9d02-57cf875cb8c3"),
         ("wrote /tmp/tmpab12/out.txt", "wrote /tmp/tmpzz99/out.txt"),
         ('File "fee.py", line 12, in total', 'File "fee.py", line 15, in total'),
         ("src/fee.go:12:3: undefined", "src/fee.go:40:3: undefined"),
@@ -30,6 +31,7 @@ def test_outputs_that_differ_only_in_noise_are_one_group(one, other):
     [
         ("3 passed in 0.12s", "2 passed in 0.12s"),
         ("mask: 0xdeadbeef", "mask: 0xdeadbeee"),
+        ("md5 d41d8cd98f00b204e9800998ecf8427e", "md5 0cc175b9c0f1b6a831c399e269772661"),
         ("index.rst:4: WARNING", "index.rst:5: WARNING"),
         ("SKIPPED test_it.py:3", "SKIPPED test_it.py:4"),
         ("age: 3 seconds", "age: 4 seconds"),
@@ -48,6 +50,26 @@ def test_a_long_output_is_given_as_its_difference_from_the_first():
     text = "".join(f"case {n}: fine\n" for n in range(40))
     said = transcript(outputs(a=text, b=text.replace("7: fine", "7: wrong", 1)), 1000)
     assert said.endswith("as on a, but for:\n+case 7: wrong")
+
+
+def test_the_difference_is_from_the_nearest_output_that_is_shown_whole():
+    fine, wrong = ("".join(f"case {n}: {word}\n" for n in range(40)) for word in ("fine", "wrong"))
+    said = transcript(outputs(a=fine, b=wrong, c=wrong.replace("39: wrong", "39: odd")), 1000)
+    assert said.endswith("as on b, but for:\n+case 39: odd")
+
+
+def test_a_line_whose_label_is_shared_is_not_taken_as_replaced():
+    text = "".join(f"render: {n} items\n" for n in range(40))
+    said = transcript(outputs(a=text, b=text.replace(": 7 items", ": none")), 1000)
+    assert said.endswith("-render: 7 items\n+render: none")
+
+
+def test_short_differences_leave_their_room_to_the_output_that_they_refer_to():
+    text = "".join(f"case {n}: fine\n" for n in range(100))
+    near = {f"t{n}": text.replace(f"case {n}: fine", f"case {n}: odd") for n in range(12)}
+    assert text in transcript(outputs(first=text, **near), 2000, 2000)
+    far = {f"t{n}": text.replace("fine", f"odd {n}") for n in range(12)}
+    assert len(transcript(outputs(**far), 2000, 2000)) < 2000 + 12 * 60
 
 
 @pytest.mark.parametrize(

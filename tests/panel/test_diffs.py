@@ -39,5 +39,24 @@ def test_among_long_diffs_a_stray_script_is_only_listed():
     assert diff.endswith("not shown: repro.py (added, +1 -0)")
 
 
+def test_lines_that_several_long_diffs_remove_are_shown_once():
+    def rewrite(name):
+        after = "".join(f"    {name}_{n}(basket)\n" for n in range(400))
+        made = option(name, s__f_py=after)
+        diff = "=== s/f.py\n" + unified("s/f.py", BODY, after).split("\n", 2)[2]
+        return made.model_copy(update={"diffs": {"s/f.py": diff}})
+
+    diffs = shown(rewrite("a"), rewrite("b"))
+    assert "-    step_20(basket)" in diffs["a"]
+    assert "-    step_0(basket)\n-[… 28 more lines, as above]\n-    step_29(basket)" in diffs["b"]
+    assert "+    b_399(basket)" in diffs["b"]
+
+
 def test_a_diff_past_its_share_is_cut_and_says_so():
     assert shown(option("a", s__f_py=BODY * 100))["a"].endswith("[cut short]")
+
+
+def test_a_long_diff_gets_the_room_that_short_ones_leave():
+    short = [option(name, s__g_py=f"{name} = 1\n") for name in "bcdefgh"]
+    assert "[cut short]" not in shown(option("a", s__f_py=BODY * 20), *short)["a"]
+    assert 40_000 < len(shown(option("a", s__f_py=BODY * 100), *short)["a"]) < 48_000

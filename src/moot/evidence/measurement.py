@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
 from pathlib import PurePosixPath
@@ -14,12 +15,13 @@ from moot.sandbox.types import Output
 from moot.text import ends
 
 MOST_FIGURES = 12
-_WORTH_COMPARING = 300
+_WORTH_COMPARING, _MOST_COMPARED = 120, 4
 NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"
 _FIGURE = lazy(rf"(?m)^ *(\w[^:=\n]{{0,59}})[:=] *({NUMBER}) ?((?:[^\W\d]|[%°$€])\S{{0,11}})? *$")
 _NOISE = lazy(
     r"""(?x)
     \b0x[\da-fA-F]{9,16}\b                                  # an address, not a 32-bit number
+    | \b[\da-f]{8}-?[\da-f]{4}-?4[\da-f]{3}-?[89ab][\da-f]{3}-?[\da-f]{12}\b   # a random UUID
     | (?:/tmp|/var/folders)/[^\s/'"]+(?:/pytest-\d+)?
     | (?:(?<=\ in\ )|(?<=[:=(])|(?i:(?<=took)|(?<=time)|(?<=duration)|(?<=elapsed)))
       [ \t]*(?:\d{1,9}\.\d{1,20}\ ?(?:[mµun]?s|sec(?:ond)?s?)|\d{1,9}\ ?[mµun]s)\b
@@ -129,7 +131,7 @@ def _steady(text: str) -> str:
 
 
 def behaviour(output: Output) -> tuple[str, str]:
-    """Equal for two runs that differ only in times, addresses, temporary paths or line numbers."""
+    """Equal for two runs that differ only in what `_steady` takes out."""
     return output.ending, _steady(output.text)
 
 
@@ -141,31 +143,44 @@ def grouped(outputs: Mapping[str, Output]) -> tuple[tuple[str, ...], ...]:
     return tuple(map(tuple, alike.values()))
 
 
-def transcript(outputs: Mapping[str, Output], most: int) -> str:
-    """What a command printed, once for each group of trees.
+def transcript(outputs: Mapping[str, Output], most: int, in_all: int | None = None) -> str:
+    """What a command printed, once for each group of trees, and each cut to `most` characters.
 
-    A long output that is much like the first group's is given as its difference from that.
+    An output that is much like an earlier one is given as its difference from that. To fit
+    `in_all`, the longest are cut further.
     """
-    parts: list[str] = []
-    for trees in (groups := grouped(outputs)):
+    whole: dict[str, str] = {}
+    parts: list[tuple[str, str, list[str]]] = []
+    for trees in grouped(outputs):
         output = outputs[trees[0]]
         where = "" if list(outputs) == [BASE] else f"on {', '.join(trees)}: "
         head, text = f"[{where}{output.ending}]", output.text.rstrip()
-        if parts and len(text) > _WORTH_COMPARING:
-            changes = _difference(outputs[groups[0][0]].text, text)
-            if len(changes) * 2 < len(text):
-                head, text = f"{head} as on {groups[0][0]}, but for:", changes or "the exit code"
-        parts += [head, ends(text, most), *_times({tree: outputs[tree] for tree in trees})]
-    return "\n".join(filter(None, parts))
+        earlier = whole if len(text) > _WORTH_COMPARING else {}
+        changes = {tree: _difference(other, text) for tree, other in earlier.items()}
+        near = min(changes, key=lambda tree: len(changes[tree]), default=None)
+        if near and len(changes[near]) < len(text) * 0.7:
+            head, text = f"{head} as on {near}, but for:", changes[near] or "the exit code"
+        elif len(whole) < _MOST_COMPARED:
+            whole[trees[0]] = text
+        parts.append((head, text, [*_times({tree: outputs[tree] for tree in trees})]))
+    while in_all and sum(min(len(text), most) for _, text, _ in parts) > in_all:
+        most = most * 9 // 10
+    lines = (line for head, text, times in parts for line in (head, ends(text, most), *times))
+    return "\n".join(filter(None, lines))
 
 
 def _difference(first: str, other: str) -> str:
-    """A line that is gone is left out if a new one has its label, as in `case: result`."""
-    diff = unified_diff(_steady(first).split("\n"), _steady(other).split("\n"), n=0, lineterm="")
-    lines = [line for line in list(diff)[2:] if not line.startswith("@@")]
-    new = {line[1:].partition(":")[:2] for line in lines if line[0] == "+"}
-    kept = (line for line in lines if line[0] == "+" or (line[1:].split(":")[0], ":") not in new)
-    return "\n".join(kept)
+    """A line that is gone is left out if a new one has its own label, as in `case: result`."""
+    before, after = _steady(first).split("\n"), _steady(other).split("\n")
+    diff = list(unified_diff(before, after, n=0, lineterm=""))[2:]
+    labels = Counter(line.partition(":")[:2] for line in before)
+    new = {line[1:].partition(":")[:2] for line in diff if line[0] == "+"}
+    replaced = {label for label in new if label[1] and labels[label] == 1}
+    return "\n".join(
+        line
+        for line in diff
+        if line[0] == "+" or (line[0] == "-" and line[1:].partition(":")[:2] not in replaced)
+    )
 
 
 def _times(alike: Mapping[str, Output]) -> Iterator[str]:

@@ -6,6 +6,7 @@ Every turn sends the request again, so what is left out here can be read with a 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import unified_diff
 from io import StringIO
+from itertools import groupby
 
 from moot.patterns import lazy
 from moot.redact.code_options import CodeOption
@@ -13,9 +14,11 @@ from moot.repo.file_types import is_prose, is_test, weight
 from moot.repo.types import Change
 from moot.text import plural
 
-ROOM, ROOM_FOR_ALL, SMALL_SHARE = 48_000, 12_000, 1_500
-"""Characters: for all candidates, up to which nothing is summarised, and for one if the model is
-small."""
+ROOM, ROOM_WITH_PROBES = 48_000, 28_000
+"""Characters for all candidates. A seat that can run them reads only those that pass its probe."""
+ROOM_FOR_ALL, SMALL_SHARE = 12_000, 1_500
+"""Up to which nothing is summarised, and for one candidate if the model is small."""
+_CUT = "[cut short]"
 _MOST_NAMED, _MOST_LINES_COMPARED = 6, 20_000
 _HUNK = lazy(r"@@ (?:-\S+ \+|line )(\d+)")
 
@@ -23,11 +26,26 @@ Text = Callable[[str], str | None]
 """The text of `NAME:PATH`."""
 
 
-def shown_diffs(options: Sequence[CodeOption], text: Text, *, small: bool) -> dict[str, str]:
-    """In the order given. A small model gets no diff by reference to another."""
+def shown_diffs(
+    options: Sequence[CodeOption], text: Text, *, small: bool, may_run: bool = False
+) -> dict[str, str]:
+    """In the order given. What short ones leave of their shares goes to those that were cut."""
+    room = ROOM_WITH_PROBES if may_run else ROOM
+    share = SMALL_SHARE if small else room // max(len(options), 1)
+    shown = _within(share, options, text, small=small)
+    cut, spare = sum(_CUT in diff for diff in shown.values()), room - sum(map(len, shown.values()))
+    if small or not cut or spare < room // 10:
+        return shown
+    return _within(share + spare // cut, options, text, small=False)
+
+
+def _within(
+    share: int, options: Sequence[CodeOption], text: Text, *, small: bool
+) -> dict[str, str]:
+    """A small model gets no diff by reference to another."""
     brief = sum(len(option.diff) for option in options) > ROOM_FOR_ALL
-    share = SMALL_SHARE if small else ROOM // max(len(options), 1)
     whole: list[tuple[CodeOption, str]] = []
+    removed: dict[str, set[str]] = {}
     shown = {}
     for option in options:
         parts: list[str] = []
@@ -39,13 +57,15 @@ def shown_diffs(options: Sequence[CodeOption], text: Text, *, small: bool) -> di
                 left_out.append(change)
                 continue
             own = option.diffs.get(change.path, "")
-            own = _tightened(own) if brief else own
+            gone = set() if small else removed.setdefault(change.path, set())
+            own = _without_repeats(_tightened(own), gone) if brief else own
             earlier = [other for other, path in whole if path == change.path and not small]
             diff = _by_reference(option.name, change.path, own, earlier, text) or own
             if diff == own and len(own) <= room:
                 whole.append((option, change.path))
             cut = diff[:room].rpartition("\n")[0]
-            parts.append(diff if len(diff) <= room else f"{cut}\n[cut short]")
+            parts.append(diff if len(diff) <= room else f"{cut}\n{_CUT}")
+            gone.update(parts[-1].split("\n") if diff == own else ())
         shown[option.name] = "\n".join(filter(None, [*parts, _summary(left_out)]))
     return shown
 
@@ -80,6 +100,16 @@ def _tightened(diff: str) -> str:
             kept += [f"@@ line {number}", line] if last != at - 1 else [line]
             last = at
         number += line.startswith((" ", "+"))
+    return "\n".join(kept)
+
+
+def _without_repeats(diff: str, shown: set[str]) -> str:
+    """Of a run of lines that an earlier diff removed too, only the first and the last."""
+    kept: list[str] = []
+    for known, alike in groupby(diff.split("\n"), lambda line: line[:1] == "-" and line in shown):
+        run = list(alike)
+        short = [run[0], f"-[… {len(run) - 2} more lines, as above]", run[-1]]
+        kept += short if known and len(run) > 3 else run
     return "\n".join(kept)
 
 

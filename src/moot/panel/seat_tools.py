@@ -23,7 +23,7 @@ from moot.evidence.checks import (
     offered,
 )
 from moot.evidence.checks.experiment import FILES_SCHEMA, RUNS, unfit
-from moot.evidence.measurement import Reruns, Script, grouped, transcript
+from moot.evidence.measurement import Reruns, Script, transcript
 from moot.panel.experiments import Experiments, Probe
 from moot.panel.parsing import storable
 from moot.panel.prompts import Shown, fence
@@ -41,7 +41,8 @@ from moot.text import ends, one_line, some
 MOST_CALLS_A_TURN = 12
 MOST_CHARACTERS_A_TURN = 28_000
 """Hosts cut a command's output, at 30,000 characters in Claude Code."""
-SHOWN_OUTPUT = 6_000
+SHOWN_OUTPUT, SHOWN_OUTPUTS = 6_000, 9_000
+"""Characters of a command's output on one tree, and on all."""
 TRIED = f"{EXHIBIT}commands-tried"
 
 RUN = "run"
@@ -186,7 +187,7 @@ class SeatTools:
         lost = self.experiments.lost_scratch(self._seat)
         probe = self.experiments.attempt(self._seat, self._withheld, trees, script, call)
         outputs = {tree: probe.outputs[tree] for tree in trees if tree in probe.outputs}
-        said = transcript(outputs, SHOWN_OUTPUT * 2 // (len(grouped(outputs)) + 1))
+        said = transcript(outputs, SHOWN_OUTPUT, SHOWN_OUTPUTS)
         said += f"\n[{WHY_MASKED}]" * (MASK in said)
         news = "[The run was resumed, so your scratch copy is new.]\n" * lost
         if first and (bench := self.experiments.workbench):
