@@ -14,10 +14,9 @@ from moot.repo.file_types import is_prose, is_test, weight
 from moot.repo.types import Change
 from moot.text import plural
 
-ROOM, ROOM_WITH_PROBES = 48_000, 28_000
-"""Characters for all candidates. A seat that can run them reads only those that pass its probe."""
-ROOM_FOR_ALL, SMALL_SHARE = 12_000, 1_500
-"""Up to which nothing is summarised, and for one candidate if the model is small."""
+ROOM, ROOM_FOR_ALL, SMALL_SHARE = 48_000, 12_000, 1_500
+"""Characters: for all candidates, up to which nothing is summarised, and for one if the model is
+small. Less room saves nothing, since a seat then reads whole diffs, with their tests."""
 _CUT = "[cut short]"
 _MOST_NAMED, _MOST_LINES_COMPARED = 6, 20_000
 _HUNK = lazy(r"@@ (?:-\S+ \+|line )(\d+)")
@@ -26,15 +25,12 @@ Text = Callable[[str], str | None]
 """The text of `NAME:PATH`."""
 
 
-def shown_diffs(
-    options: Sequence[CodeOption], text: Text, *, small: bool, may_run: bool = False
-) -> dict[str, str]:
+def shown_diffs(options: Sequence[CodeOption], text: Text, *, small: bool) -> dict[str, str]:
     """In the order given. What short ones leave of their shares goes to those that were cut."""
-    room = ROOM_WITH_PROBES if may_run else ROOM
-    share = SMALL_SHARE if small else room // max(len(options), 1)
+    share = SMALL_SHARE if small else ROOM // max(len(options), 1)
     shown = _within(share, options, text, small=small)
-    cut, spare = sum(_CUT in diff for diff in shown.values()), room - sum(map(len, shown.values()))
-    if small or not cut or spare < room // 10:
+    cut, spare = sum(_CUT in diff for diff in shown.values()), ROOM - sum(map(len, shown.values()))
+    if small or not cut or spare < ROOM // 10:
         return shown
     return _within(share + spare // cut, options, text, small=False)
 

@@ -123,7 +123,6 @@ def _code_part(context: SharedContext, own: str, common: dict[str, Any]) -> str:
         sorted(named, key=lambda option: own.index(option.name)),
         common["text"],
         small=common["small"],
-        may_run=common["may_run"],
     )
     trees = [*diffs, BASE]
     checks = [
