@@ -54,9 +54,3 @@ def test_lines_that_several_long_diffs_remove_are_shown_once():
 
 def test_a_diff_past_its_share_is_cut_and_says_so():
     assert shown(option("a", s__f_py=BODY * 100))["a"].endswith("[cut short]")
-
-
-def test_a_long_diff_gets_the_room_that_short_ones_leave():
-    short = [option(name, s__g_py=f"{name} = 1\n") for name in "bcdefgh"]
-    assert "[cut short]" not in shown(option("a", s__f_py=BODY * 20), *short)["a"]
-    assert 40_000 < len(shown(option("a", s__f_py=BODY * 100), *short)["a"]) < 48_000

@@ -17,7 +17,6 @@ from moot.text import plural
 ROOM, ROOM_FOR_ALL, SMALL_SHARE = 48_000, 12_000, 1_500
 """Characters: for all candidates, up to which nothing is summarised, and for one if the model is
 small. Less room saves nothing, since a seat then reads whole diffs, with their tests."""
-_CUT = "[cut short]"
 _MOST_NAMED, _MOST_LINES_COMPARED = 6, 20_000
 _HUNK = lazy(r"@@ (?:-\S+ \+|line )(\d+)")
 
@@ -26,20 +25,9 @@ Text = Callable[[str], str | None]
 
 
 def shown_diffs(options: Sequence[CodeOption], text: Text, *, small: bool) -> dict[str, str]:
-    """In the order given. What short ones leave of their shares goes to those that were cut."""
-    share = SMALL_SHARE if small else ROOM // max(len(options), 1)
-    shown = _within(share, options, text, small=small)
-    cut, spare = sum(_CUT in diff for diff in shown.values()), ROOM - sum(map(len, shown.values()))
-    if small or not cut or spare < ROOM // 10:
-        return shown
-    return _within(share + spare // cut, options, text, small=False)
-
-
-def _within(
-    share: int, options: Sequence[CodeOption], text: Text, *, small: bool
-) -> dict[str, str]:
-    """A small model gets no diff by reference to another."""
+    """In the order given. A small model gets no diff by reference to another."""
     brief = sum(len(option.diff) for option in options) > ROOM_FOR_ALL
+    share = SMALL_SHARE if small else ROOM // max(len(options), 1)
     whole: list[tuple[CodeOption, str]] = []
     removed: dict[str, set[str]] = {}
     shown = {}
@@ -60,7 +48,7 @@ def _within(
             if diff == own and len(own) <= room:
                 whole.append((option, change.path))
             cut = diff[:room].rpartition("\n")[0]
-            parts.append(diff if len(diff) <= room else f"{cut}\n{_CUT}")
+            parts.append(diff if len(diff) <= room else f"{cut}\n[cut short]")
             gone.update(parts[-1].split("\n") if diff == own else ())
         shown[option.name] = "\n".join(filter(None, [*parts, _summary(left_out)]))
     return shown

@@ -83,8 +83,8 @@ def _how_to_work(run: str, request: Request, experiments: bool) -> str:
     if request.tools:
         parts += [
             "Your tools show the code as the run froze it: `read PATH [START END]`, "
-            "`grep 'PATTERN' ['GLOB']` and `list [FOLDER]`. Join all that you need in one "
-            "command, with +:",
+            "`grep 'PATTERN' ['GLOB']` and `list [FOLDER]`. Each command is a turn, so join "
+            "all that you need in one, with +:",
             f"{here} read a.py 1 80 + read b.py + grep 'name'",
         ]
     for tool in (tool for tool in request.tools if tool.name == "run"):
