@@ -35,8 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--python", default="3.9", help="for the projects, as uv takes it")
     add = commands.add_parser("test", help="run a task's hidden tests on a patch").add_argument
     add("case", type=Path, help="a pool's folder")
-    add("fix", help="the project's commit that fixed it")
-    add("patch", type=Path)
+    add("patches", type=Path, nargs="*", metavar="PATCH")
     return parser
 
 
@@ -44,9 +43,9 @@ def _run(given: argparse.Namespace) -> int:
     tasks = data.tasks(given.sources)
     if given.command == "test":
         task = tasks[given.case.name]
-        repo = given.case / task.project
-        failed = folder.hidden_failures(task, given.sources, repo, given.fix, given.patch)
-        print(*failed, f"{len(failed)} of {len(task.tests)} hidden tests do not pass.", sep="\n")
+        diffs = [patch.read_bytes().decode() for patch in given.patches]
+        failed = folder.hidden_failures(task, given.sources, given.case, diffs)
+        print(*failed, f"{len(failed)} of {len(task.tests)} hidden tests fail.", sep="\n")
         return 1 if failed else 0
     given.folder.mkdir(parents=True)
     for name in draw(tasks)[given.part]:

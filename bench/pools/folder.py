@@ -66,22 +66,36 @@ def write(task: Task, sources: Path, case: Path, python: str, *, only_failing: b
     return f"[{case.name}]\npassing = {json.dumps(sorted(passing))}\nselectors = {{{selectors}}}\n"
 
 
-def hidden_failures(task: Task, sources: Path, repo: Path, fix: str, patch: Path) -> list[str]:
-    """The hidden tests that do not pass with `patch`. `fix` is the project's own commit."""
-    project = sources / task.project
-    changed = git(project, "diff", "--name-only", "--diff-filter=d", f"{fix}^", fix).split("\n")
+def hidden_failures(task: Task, sources: Path, case: Path, diffs: list[str]) -> list[str]:
+    """The hidden tests that pass here with the project's own fix, and not with these diffs.
+
+    The fix and the tests are those of the pull request that the task is named for.
+    """
+    project, repo = sources / task.project, case / task.project
+    merged = f"^Merge pull request #{case.name.rpartition('-')[2]} "
+    merge = git(project, "log", "--all", "-1", "--format=%H", "--grep", merged).strip()
+    change = ("diff", "--diff-filter=d", f"{merge}^...{merge}^2")
+    changed = git(project, *change, "--name-only").split()
     tests = [path for path in changed if re.search(r"(^|/)(tests|testing)/", path)]
-    modules = [p for p in tests if re.search(r"/test_\w+\.py$", p) and "/roots/" not in p]
-    modules += sorted({name.split("::")[0] for name in task.tests if "::" in name} - {*modules})
-    try:
-        git(repo, "apply", patch.resolve())
-        for path in tests:
-            (repo / path).parent.mkdir(parents=True, exist_ok=True)
-            (repo / path).write_bytes(git(project, "show", f"{fix}:{path}").encode())
-        pytest = [".venv/bin/python", "-m", "pytest", "-rA", "-p", "no:cacheprovider", *modules]
-        output = subprocess.run(pytest, cwd=repo, capture_output=True, text=True).stdout
-    finally:
-        git(repo, "reset", "-q", "--hard")
-        git(repo, "clean", "-qfd")
-    passed = re.findall(r"^(?:PASSED|XFAIL) (\S+)", output, re.MULTILINE)
-    return sorted({*task.tests} - {*passed, *(name.rpartition("::")[2] for name in passed)})
+    code = [path for path in changed if path.endswith(".py") and path not in tests]
+    modules = {p for p in tests if re.search(r"/test_\w+\.py$", p) and "/roots/" not in p}
+    modules |= {name.split("::")[0] for name in task.tests if "::" in name}
+
+    def passing(laid: list[str]) -> set[str]:
+        try:
+            for diff in laid:
+                git(repo, "apply", given=diff)
+            for path in tests:
+                (repo / path).parent.mkdir(parents=True, exist_ok=True)
+                (repo / path).write_bytes(git(project, "show", f"{merge}^2:{path}").encode())
+            pytest = [".venv/bin/python", "-m", "pytest", "-rA", *sorted(modules)]
+            output = subprocess.run(pytest, cwd=repo, capture_output=True, text=True).stdout
+        finally:
+            git(repo, "reset", "-q", "--hard")
+            git(repo, "clean", "-qfd")
+        passed = re.findall(r"^(?:PASSED|XFAIL) (\S+)", output, re.MULTILINE)
+        return {*task.tests} & {*passed, *(name.rpartition("::")[2] for name in passed)}
+
+    if not (with_fix := passing([git(project, *change, "--", *code)])):
+        raise MootError(f"No hidden test passes in {repo}, even with the project's own fix.")
+    return sorted(with_fix - passing(diffs))
