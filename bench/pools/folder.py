@@ -43,7 +43,7 @@ def _checkout(task: Task, sources: Path, repo: Path, python: str) -> None:
     )
 
 
-def _mended(diff: str, repo: Path) -> str | None:
+def mended(diff: str, repo: Path) -> str | None:
     """With the blank context lines that were stripped from its end. None if it does not apply."""
     for ending in ("", *("\n" + " \n" * lost for lost in range(4))):
         with suppress(MootError):
@@ -58,7 +58,7 @@ def write(task: Task, sources: Path, case: Path, python: str, *, only_failing: b
     (case / "problem.md").write_bytes(task.problem.encode())
     passing = []
     for diff, passed in task.pool.items():
-        if not (passed and only_failing) and (whole := _mended(diff, case / task.project)):
+        if not (passed and only_failing) and (whole := mended(diff, case / task.project)):
             name = f"p{hashlib.sha256(whole.encode()).hexdigest()[:5]}.diff"
             (case / name).write_bytes(whole.encode())
             passing += [name] * passed
