@@ -72,8 +72,9 @@ def hidden_failures(task: Task, sources: Path, case: Path, diffs: list[str]) -> 
     The fix and the tests are those of the pull request that the task is named for.
     """
     project, repo = sources / task.project, case / task.project
-    merged = f"^Merge pull request #{case.name.rpartition('-')[2]} "
-    merge = git(project, "log", "--all", "-1", "--format=%H", "--grep", merged).strip()
+    number = case.name.rpartition("-")[2]
+    merged = f"--grep=^Merge pull request #{number} \\|(#{number})$"
+    merge = git(project, "log", "--all", "--merges", "-1", "--format=%H", merged).strip()
     change = ("diff", "--diff-filter=d", f"{merge}^...{merge}^2")
     changed = git(project, *change, "--name-only").split()
     tests = [path for path in changed if re.search(r"(^|/)(tests|testing)/", path)]
