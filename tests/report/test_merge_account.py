@@ -80,7 +80,8 @@ def test_an_option_in_words_is_not_merged(root):
 
 
 @pytest.mark.sandbox
-def test_when_none_is_ready_an_examiners_edit_is_shown_with_how_it_fared(root):
+@pytest.mark.parametrize("both", [False, True])
+def test_when_none_is_ready_an_examiners_edit_is_shown_once_with_how_it_fared(root, both):
     probe, reply = cites()
 
     def edit(request):
@@ -91,10 +92,12 @@ def test_when_none_is_ready_an_examiners_edit_is_shown_with_how_it_fared(root):
         patch = {"amends": known_as(request, "prices[0]"), "files": ["price.py"]}
         return reply(request)(request) | {"patch": patch}
 
-    script = {"examiner-1": [probe, edit, propose], "examiner-2": [probe, reply]}
+    editing = [probe, edit, propose]
+    script = {"examiner-1": editing, "examiner-2": [*editing] if both else [probe, reply]}
     result = pick(Scripted(script), ["indexed", "doubled"], experiments=True)
     assert flat(result).startswith("None is ready to merge.")
-    assert "Now passes: An empty basket is free." in flat(result)
+    assert flat(result).count("Now passes: An empty basket is free.") == 1
+    assert ("examiner-1 and examiner-2 each made this same edit." in flat(result)) == both
     assert f"moot apply {result.run} --choose examiner-1-patch" in flat(result)
     assert "+    return sum(prices) + 0" in comment(result)
     assert "The examiner’s edit" in archive.html(result.run)

@@ -24,7 +24,7 @@ from moot.protocols.pick.types import (
     Settled,
     Tiebreak,
 )
-from moot.text import listing, some
+from moot.text import listing, plural, some
 
 _SETTLED: dict[Settled, str] = {
     "same-choice": "They put the same one first.",
@@ -40,6 +40,7 @@ _TIEBREAKS: dict[Tiebreak, str] = {
     "size": "it is the smallest change",
     "content": "one had to be named: the choice between them is arbitrary",
 }
+_TRIED = {(False, True): "Now fails", (False, False): "Still fails", (True, False): "Now passes"}
 
 
 def account(selection: Selection, outcome: str, winner: str | None, audience: Audience) -> Account:
@@ -68,9 +69,12 @@ def account(selection: Selection, outcome: str, winner: str | None, audience: Au
     for one in (one for one in selection.assessments if one.best_point and one.name != winner):
         merited.setdefault(one.best_point, []).append(one.name)
     merits = [Point(label=some(names, 3), text=text) for text, names in merited.items()]
+    edits: dict[tuple[str, str], list[ProposedPatch]] = {}
+    for patch in selection.patches:
+        edits.setdefault((patch.amends, patch.diff), []).append(patch)
     sections = (
         *lead,
-        *(section for patch in selection.patches for section in _proposed(patch, audience.run)),
+        *(section for same in edits.values() for section in _proposed(same, audience.run)),
         *points("Dissent", dissent),
         *points("The best point of the others" if winner else "Their best points", merits[:3]),
         *record(selection, winner),
@@ -153,24 +157,26 @@ def lost(selection: Selection, winner: str | None) -> dict[str, str]:
     return {one.name: line(one) for one in selection.assessments if one.name != winner}
 
 
-def _proposed(patch: ProposedPatch, run: str) -> Iterator[Section]:
-    outcomes = {
-        (True, False): "Now passes",
-        (False, True): "Now fails",
-        (False, False): "Still fails",
-        (True, True): "Still passes",
-    }
-    asked: dict[str, list[str]] = {said: [] for said in outcomes.values()}
-    for trial in patch.trials:
-        asked[outcomes[trial.passed, trial.passed_before]].append(trial.question)
-    notes = (f"{said}: {'; '.join(questions)}" for said, questions in asked.items() if questions)
+def _proposed(same: list[ProposedPatch], run: str) -> Iterator[Section]:
+    """One edit, however many examiners made it."""
+    patch = same[0]
+    notes = [
+        f"{said}: {trial.question}"
+        for outcome, said in _TRIED.items()
+        for trial in patch.trials
+        if (trial.passed, trial.passed_before) == outcome
+    ]
+    if kept := sum(trial.passed and trial.passed_before for trial in patch.trials):
+        notes.append(f"Still passes {plural(kept, 'check')}.")
+    if same[1:]:
+        notes.append(f"{listing([one.seat for one in same])} each made this same edit.")
     take = f"Nobody has judged it. To take it: `moot apply {run} --choose {patch.name}`"
     is_sound = bool(patch.trials) and all(trial.passed for trial in patch.trials)
     said = Point(
         label=patch.name,
         text=patch.description,
         tone="good" if is_sound else "doubt",
-        notes=(*notes, take),
+        notes=(*dict.fromkeys(notes), take),
     )
     yield from points(f"An examiner’s own edit of {patch.amends}", [said], leads=True)
     parts = re.split(r"(?m)^--- .*\n\+\+\+ (?:b/)?(.*)\n", patch.diff)
