@@ -7,9 +7,10 @@ import pytest
 from moot import library
 from moot.brief import Notice
 from moot.compare.types import BASE, Matrix, Row, named
+from moot.evidence.checks import Experiment
 from moot.redact.own_output import is_own_output
 from moot.report import grid
-from moot.report.candidates import short_names
+from moot.report.candidates import renamed, short_names
 from moot.report.html import page
 from moot.report.markdown import MOST_BYTES, comment
 from moot.report.terminal import joined, matrix_lines, plain
@@ -145,6 +146,12 @@ def test_a_huge_comparison_keeps_within_a_comment_and_a_small_page(compared):
 )
 def test_long_names_lose_the_folders_that_they_share(names, short):
     assert list(short_names(names).values()) == short
+
+
+def test_a_name_is_shortened_in_an_experiments_question_but_not_in_its_script():
+    asked = Experiment(question="Does runs/one crash?", command="cat runs/one", shows="runs/one")
+    shown = renamed(asked, {"runs/one": "one"})
+    assert shown == asked.model_copy(update={"question": "Does one crash?"})
 
 
 def test_a_verdict_that_tests_decided_does_not_warn_of_a_small_model(compared):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from moot.compare.types import Matrix
-from moot.evidence.checks import Kind
+from moot.evidence.checks import Experiment, Kind
 from moot.protocols.account import Account, Diff, Entrant, Section, Standings, Tone, diffs
 from moot.report import grid
 from moot.result import AnyResult, Patch
@@ -67,6 +67,8 @@ def renamed(part: Part, short: Mapping[str, str]) -> Part:
                 return tuple(map(within, value))
             case dict():
                 return {within(key): within(inner) for key, inner in value.items()}
+            case Experiment():
+                return value.model_copy(update={"question": within(value.question)})
             case Output() | Kind():
                 return value  # What was run and what it printed stay word for word.
             case BaseModel():
