@@ -119,3 +119,10 @@ def test_a_whole_line_on_one_tree_is_not_shown_by_a_longer_one_on_another():
     trial = Reruns(outputs={"a": (Output(text="sum: x\n"),), "b": (Output(text="sum: x + 1\n"),)})
     measured = Experiment(command="make", shows="sum: x").measured(trial)
     assert [tree.holds for tree in measured] == [True, False]
+
+
+def test_a_line_is_found_by_its_label_whatever_rule_is_drawn_before_it():
+    made = Experiment(command="probe", shows="225 passed")
+    printed = outputs(a="== finished: 225 passed ==", b="= finished: 9 failed =\nbye")
+    measured = made.measured(Reruns(outputs={tree: (one,) for tree, one in printed.items()}))
+    assert made.result(measured[1], measured) == "= finished: 9 failed ="

@@ -43,6 +43,7 @@ FILES_SCHEMA = {
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NOTHING = lazy(r"(?i)(?<![\w.])(0(\.0+)?|none|null|nil|empty|\[]|\{})(?![\w.])|^exit 1$")
 _LABEL = lazy(r"(.{1,200}?) ?(?::|=>|->|→|=)(?= )")
+_RULE = lazy(r"^\W+ ")
 _BOUND = lazy(r"([^<>\n]+?) *(<=|>=|<|>) *([^<>\n]+)")
 
 
@@ -164,8 +165,8 @@ class Experiment(Kind):
         claim, lines = one_line(self.shows), _lines(output)
         held = (line for tree in beside if tree.holds for line in _lines(tree.output))
         whole = next((line for line in held if claim in line), claim)
-        if label := _LABEL.match(whole):
-            same = [line for line in lines if line.startswith(label[0])]
+        if label := _LABEL.match(_RULE.sub("", whole)):
+            same = [line for line in lines if _RULE.sub("", line).startswith(label[0])]
             lines = same or ([f"no line for {label[1]}"] if output.passed else lines[-1:])
         [line] = get_close_matches(whole[:200], [x[:200] for x in lines[-200:]], 1) or lines[-1:]
         return shortened(line, 80) or output.ending
