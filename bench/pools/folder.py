@@ -74,8 +74,11 @@ def hidden_failures(task: Task, sources: Path, case: Path, diffs: list[str]) -> 
     project, repo = sources / task.project, case / task.project
     number = case.name.rpartition("-")[2]
     merged = f"--grep=^Merge pull request #{number} \\|(#{number})$"
-    merge = git(project, "log", "--all", "--merges", "-1", "--format=%H", merged).strip()
-    change = ("diff", "--diff-filter=d", f"{merge}^...{merge}^2")
+    if not (merges := git(project, "log", "--all", "--format=%H %P", merged).splitlines()):
+        raise MootError(f"No commit in {project} merges pull request {number}.")
+    merge, before, *branch = merges[-1].split()
+    fixed = branch[0] if branch else merge
+    change = ("diff", "--diff-filter=d", f"{before}...{fixed}")
     changed = git(project, *change, "--name-only").split()
     tests = [path for path in changed if re.search(r"(^|/)(tests|testing)/", path)]
     code = [path for path in changed if path.endswith(".py") and path not in tests]
@@ -88,7 +91,7 @@ def hidden_failures(task: Task, sources: Path, case: Path, diffs: list[str]) -> 
                 git(repo, "apply", given=diff)
             for path in tests:
                 (repo / path).parent.mkdir(parents=True, exist_ok=True)
-                (repo / path).write_bytes(git(project, "show", f"{merge}^2:{path}").encode())
+                (repo / path).write_bytes(git(project, "show", f"{fixed}:{path}").encode())
             pytest = [".venv/bin/python", "-m", "pytest", "-rA", *sorted(modules)]
             output = subprocess.run(pytest, cwd=repo, capture_output=True, text=True).stdout
         finally:
